@@ -1,0 +1,3 @@
+from craftlab.cli.main import main
+
+main()

@@ -1,0 +1,115 @@
+"""One bot: joining a server, and the primitives that it offers there."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+
+from craftlab.body.chat import Pacer
+from craftlab.body.messages import BodyEvent, Pile, Point, SignIn, View, Walk
+from craftlab.body.process import PROCESS_LOST, Body, BodyFault
+from craftlab.core import paths
+from craftlab.core.destinations import Address
+from craftlab.core.players import require_player_name
+
+JOIN_SECONDS = 30
+SIGN_IN_SECONDS = 900
+TOSS_SECONDS = 3
+THROTTLE_SECONDS = 4.2
+"""Paper lets one address join once in 4 s."""
+THROTTLE_TRIES = 3
+
+_REMEDIES = {
+    "online_mode": "The server is in online mode. Set online-mode=false in its server.properties, or give the actor a "
+    "Microsoft `account` in the scenario.",
+    "not_allowed": "The server has an allow-list. Add {name} to it; on an offline server the entry in whitelist.json "
+    "must hold the offline UUID.",
+    "throttled": "The server limits how often one address may join. Set connection-throttle to -1 in its bukkit.yml.",
+    "version": "The versions differ. Run the server at a version that the bots speak, such as 1.21.8.",
+    "server_full": "Raise max-players in its server.properties.",
+    "sign_in": "Signing in to Microsoft failed. Check that the account owns Minecraft Java Edition, and try again.",
+}
+
+log = logging.getLogger(__name__)
+
+
+class Bot:
+    def __init__(self, body: Body, name: str, account: str | None = None) -> None:
+        self.name = require_player_name(name)
+        self.username = name
+        """The name that the server knows; an account's own name replaces ours."""
+        self._body = body
+        self._account = account
+        self._pacer = Pacer()
+
+    async def join(self, address: Address, protocol: int) -> None:
+        """Return when the bot stands in the world. A refusal is a `BodyFault` that names its remedy."""
+        for tries_left in reversed(range(THROTTLE_TRIES)):
+            try:
+                with self._body.listening(self._show_sign_in):
+                    self.username = await self._join_once(address, protocol)
+                return
+            except BodyFault as fault:
+                if fault.code == PROCESS_LOST:
+                    raise
+                if fault.code != "throttled" or not tries_left:
+                    remedy = _REMEDIES.get(fault.code, "").format(name=self.name)
+                    message = f"{self.name} could not join {address}: {str(fault).rstrip('.!')}. {remedy}"
+                    raise BodyFault(fault.code, message.strip()) from None
+                await asyncio.sleep(THROTTLE_SECONDS)
+
+    async def _join_once(self, address: Address, protocol: int) -> str:
+        tokens = paths.home() / "accounts"
+        if self._account:
+            tokens.mkdir(mode=0o700, parents=True, exist_ok=True)
+        joined = await self._body.request(
+            "join",
+            self.name,
+            patience=2 * JOIN_SECONDS + (SIGN_IN_SECONDS if self._account else 0),
+            host=address.host,
+            port=address.port,
+            protocol=protocol,
+            account=self._account,
+            tokens=str(tokens),
+            seconds=JOIN_SECONDS,
+        )
+        return require_player_name(joined["username"])
+
+    def _show_sign_in(self, event: BodyEvent) -> None:
+        if isinstance(event, SignIn) and event.bot == self.name:
+            log.warning("To sign %s in, open %s and enter the code %s", self.name, event.url, event.code)
+
+    async def leave(self) -> None:
+        await self._body.request("leave", self.name)
+
+    async def view(self) -> View:
+        return View.model_validate(await self._body.request("view", self.name))
+
+    async def blocks(self, positions: Sequence[tuple[int, int, int]]) -> list[str | None]:
+        """The block at each position, or None where its chunk is not loaded."""
+        return list(await self._body.request("blocks", self.name, positions=list(positions)))
+
+    async def chat(self, line: str) -> None:
+        """Send one line from `to_speech`, waiting first if the last ones came too fast."""
+        await asyncio.sleep(self._pacer.reserve(time.monotonic()))
+        await self._body.request("chat", self.name, line=line)
+
+    async def look(self, yaw: float, pitch: float) -> None:
+        await self._body.request("look", self.name, yaw=yaw, pitch=pitch)
+
+    async def walk(self, goal: str | int | Point, *, within: float, seconds: float, away: bool = False) -> Walk:
+        """Walk to a player (by name), an entity (by id) or a point; with `away`, until `within` from it on x or z."""
+        kind = "player" if isinstance(goal, str) else "entity" if isinstance(goal, int) else "position"
+        arguments = {kind: goal, "within": within, "away": away, "seconds": seconds}
+        try:
+            return Walk.model_validate(await self._body.request("walk", self.name, patience=seconds, **arguments))
+        except asyncio.CancelledError:
+            self._body.post("halt", self.name)
+            raise
+
+    async def toss(self, item: str, count: int) -> list[Pile]:
+        """Throw items the way the bot looks. Returns the piles that the server showed, each with what it gained."""
+        piles = await self._body.request(
+            "toss", self.name, patience=TOSS_SECONDS, item=item, count=count, seconds=TOSS_SECONDS
+        )
+        return [Pile.model_validate(pile) for pile in piles]

@@ -1,0 +1,102 @@
+"""What the Mineflayer process sends. Positions are world coordinates; angles are the game's degrees."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from craftlab.core.records import Record
+
+Point = tuple[float, float, float]
+
+
+class SeenPlayer(Record):
+    name: str
+    position: Point
+    yaw: float
+    """Of the head: 0 is south (+z) and 90 is west."""
+
+
+class Pile(Record):
+    """A dropped stack. The server reports its position only when it lands and then once a second."""
+
+    id: int
+    item: str
+    count: int
+    position: Point
+
+
+class View(Record):
+    """What one bot's own connection has been told."""
+
+    position: Point
+    yaw: float
+    health: float
+    food: int
+    inventory: dict[str, int]
+    free_slots: int
+    players: list[SeenPlayer]
+    items: list[Pile]
+    online: list[str]
+
+    def player(self, name: str) -> SeenPlayer | None:
+        return next((player for player in self.players if player.name == name), None)
+
+
+class Walk(Record):
+    code: Literal["arrived", "no_path", "timed_out", "lost", "halted"]
+    before: float | None
+    after: float | None
+    """The distance to the goal, or None where it was out of sight."""
+
+
+class ChatLine(Record):
+    event: Literal["chat"]
+    bot: str
+    speaker: str
+    text: str
+    distance: float | None
+    position: Point | None
+    """Of the speaker, as this bot saw it when the line arrived."""
+
+
+class Collected(Record):
+    event: Literal["collected"]
+    bot: str
+    collector: str | None
+    entity: int
+    item: str
+    count: int
+
+
+class Died(Record):
+    event: Literal["died"]
+    bot: str
+
+
+class Disconnected(Record):
+    event: Literal["disconnected"]
+    bot: str
+    code: str
+    reason: str
+
+
+class SignIn(Record):
+    event: Literal["sign_in"]
+    bot: str
+    url: str
+    code: str
+
+
+class Problem(Record):
+    code: str
+    message: str
+
+
+class Reply(Record):
+    id: int
+    result: Any = None
+    error: Problem | None = None
+
+
+BodyEvent = ChatLine | Collected | Died | Disconnected | SignIn
+MESSAGE: TypeAdapter[BodyEvent | Reply] = TypeAdapter(Annotated[BodyEvent, Field(discriminator="event")] | Reply)

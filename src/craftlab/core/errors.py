@@ -1,0 +1,41 @@
+"""Errors that are shown to the user as one message, each with its exit status."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class CraftlabError(Exception):
+    """The message names the cause and, where there is one, the remedy."""
+
+    exit_status = 3
+
+
+class InputError(CraftlabError, ValueError):
+    """Bad input, or a refusal."""
+
+    exit_status = 2
+
+
+class SystemFault(CraftlabError):
+    """A server, the network, a child process or a model service failed."""
+
+
+class PublicDestinationError(InputError):
+    """The address is not known to be private."""
+
+
+def shown(value: object, limit: int = 60) -> str:
+    """Someone's text in quotes, short and printable, for use in a message."""
+    text = str(value)
+    text = text if len(text) <= limit else text[:limit] + "..."
+    return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in text) + '"'
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that gives the nearest valid name, or all of them if none is near and they are few."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    few = len(by_folded) <= 24
+    nearest = difflib.get_close_matches(word[:64].casefold(), by_folded, n=1, cutoff=0.55 if few else 0.4)
+    if nearest:
+        return f'Did you mean "{by_folded[nearest[0]]}"?'
+    return f"Choose from: {', '.join(by_folded.values())}." if few and by_folded else ""

@@ -1,0 +1,96 @@
+"""Typed records on disk: whole JSON files, and JSON Lines that grow as things happen."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from craftlab.core.errors import InputError
+
+
+class Record(BaseModel):
+    """Base of what is stored, or sent between processes."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True, use_attribute_docstrings=True)
+
+
+R = TypeVar("R", bound=BaseModel)
+T = TypeVar("T")
+
+
+def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
+    """A reader sees the old file or the new one, also after a crash."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    try:
+        partial.touch(mode=0o600 if private else 0o666, exist_ok=False)
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_record(path: Path, record: BaseModel, *, private: bool = False) -> None:
+    write_atomically(path, record.model_dump_json(indent=1).encode() + b"\n", private=private)
+
+
+def require_format(found: object, newest: int, source: object) -> None:
+    if isinstance(found, int) and found > newest:
+        raise InputError(f"{source} has format {found}; this craftlab reads up to format {newest}. Upgrade craftlab.")
+
+
+def read_record(path: Path, model: type[R]) -> R:
+    """Read a file whose model has a `format` field, refusing a format newer than that field's default."""
+    try:
+        data = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    if isinstance(data, dict):
+        require_format(data.get("format"), model.model_fields["format"].default, path)
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"{path} is damaged: {_first_problem(error)}") from None
+
+
+class LineWriter:
+    """Each record reaches the system before `append` returns, so it outlives a killed process."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("xb")
+
+    def append(self, record: BaseModel) -> None:
+        self._file.write(record.model_dump_json().encode() + b"\n")
+        self._file.flush()
+
+    def close(self) -> None:
+        with self._file:
+            os.fsync(self._file.fileno())
+
+
+def read_lines(path: Path, adapter: TypeAdapter[T], newest_format: int) -> Iterator[T]:
+    """The records of a JSON Lines file whose first line holds its `format`. A last line cut by a crash is left out."""
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                if number == 1 and isinstance(first := json.loads(line), dict):
+                    require_format(first.get("format"), newest_format, path)
+                yield adapter.validate_json(line)
+            except (ValidationError, json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+                if line.endswith(b"\n"):
+                    cause = _first_problem(error) if isinstance(error, ValidationError) else error
+                    raise InputError(f"{path}:{number} is damaged: {cause}") from None
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc']))} {problem['msg']}".strip()

@@ -1,0 +1,49 @@
+"""Sealed folders: `checksums.json`, written last, holds the hash of every other file."""
+
+import hashlib
+from pathlib import Path
+from typing import Literal
+
+from craftlab.core.records import Record, read_record, write_record
+
+CHECKSUMS = "checksums.json"
+_LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+class Checksums(Record):
+    format: Literal[1] = 1
+    sha256: dict[str, str]
+    """By path from the folder, with forward slashes."""
+
+
+def seal(folder: Path) -> None:
+    write_record(folder / CHECKSUMS, Checksums(sha256=_hashes(folder)))
+
+
+def is_sealed(folder: Path) -> bool:
+    return (folder / CHECKSUMS).is_file()
+
+
+def seal_problems(folder: Path) -> list[str]:
+    """What differs from the seal; empty if nothing does. Only files found in the folder are ever opened."""
+    if not is_sealed(folder):
+        return [f"{CHECKSUMS} is missing: the folder is still being written, or its writer was killed."]
+    sealed, found = read_record(folder / CHECKSUMS, Checksums).sha256, _hashes(folder)
+    problems = []
+    for name in sorted(sealed.keys() | found.keys()):
+        if name not in found:
+            problems.append(f"{name} is missing.")
+        elif name not in sealed:
+            problems.append(f"{name} was added after the folder was sealed.")
+        elif sealed[name] != found[name]:
+            problems.append(f"{name} was changed after the folder was sealed.")
+    return problems
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    hashes = {}
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and path != folder / CHECKSUMS and path.name not in _LEFT_BY_FILE_MANAGERS:
+            with path.open("rb") as file:
+                hashes[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+    return hashes

@@ -1,0 +1,37 @@
+"""Ctrl-C and SIGTERM as one cancellation, so that what was started is stopped in order."""
+
+import asyncio
+import signal
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def run_interruptibly(work: Coroutine[Any, Any, T]) -> T:
+    """Run `work`. The first signal cancels it; later ones are ignored, because every teardown is bounded.
+
+    Raises `KeyboardInterrupt` unless `work` handles its cancellation and returns.
+    """
+
+    async def main() -> T:
+        loop, task = asyncio.get_running_loop(), asyncio.ensure_future(work)
+        signalled = False
+
+        def interrupt(*_: object) -> None:
+            nonlocal signalled
+            if not signalled:
+                signalled = True
+                loop.call_soon_threadsafe(task.cancel)
+
+        previous = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            return await task
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
+    try:
+        return asyncio.run(main())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None

@@ -1,0 +1,1 @@
+"""The JavaScript (`body/`, `server/`), its lock file, and its installer."""

@@ -1,0 +1,114 @@
+// Joining and leaving. A join ends when the bot stands in a loaded chunk, or with the server's reason for refusing.
+const minecraftData = require("minecraft-data");
+const mineflayer = require("mineflayer");
+const { pathfinder } = require("mineflayer-pathfinder");
+const { members, until } = require("./crew");
+const { Failure, send } = require("./wire");
+
+const FEATURES = [require("./chat"), require("./walk"), require("./items")];
+/** @type {[string, RegExp][]} */
+const REFUSALS = [
+  ["not_allowed", /white-?\s?list|allow-?list/i],
+  ["throttled", /throttle/i],
+  ["version", /incompatible|outdated|this server is version/i],
+  ["online_mode", /unverified_username|verify username/i],
+  ["server_full", /server_full|server is full/i],
+];
+const SIGN_IN_SECONDS = 900;
+
+/**
+ * @typedef {object} JoinRequest
+ * @property {string} bot
+ * @property {string} host An IP literal that has passed the destination guard, so nothing is looked up.
+ * @property {number} port
+ * @property {number} protocol From the server's status.
+ * @property {string | null} account A Microsoft account, or null to join offline.
+ * @property {string} tokens The folder for that account's tokens.
+ * @property {number} seconds
+ */
+
+/** @param {number} protocol */
+function versionFor(protocol) {
+  const [oldest, newest] = [mineflayer.oldestSupportedVersion, mineflayer.latestSupportedVersion];
+  const known = /** @type {any} */ (minecraftData.postNettyVersionsByProtocolVersion.pc)[protocol] ?? [];
+  const { version } = known.map((/** @type {any} */ v) => minecraftData(v.minecraftVersion)).find(Boolean) ?? {};
+  if (version?.version !== protocol || version["<"](oldest) || version[">"](newest)) {
+    throw new Failure("version", `the bots speak ${oldest} to ${newest}, and not protocol ${protocol}`);
+  }
+  return version.minecraftVersion;
+}
+
+/** @type {(bot: import("./crew").Bot, reason: any) => Failure} */
+function kicked(bot, reason) {
+  const raw = typeof reason === "string" ? reason : JSON.stringify(reason);
+  let words = raw;
+  try {
+    words = /** @type {any} */ (require("prismarine-chat"))(bot.registry).fromNotch(reason).toString() || raw;
+  } catch {
+    // Not a text component, so it is shown as it came.
+  }
+  return new Failure(REFUSALS.find(([, pattern]) => pattern.test(raw))?.[0] ?? "kicked", words.slice(0, 300));
+}
+
+/** @param {JoinRequest} request */
+async function join({ bot: name, host, port, protocol, account, tokens, seconds }) {
+  const bot = mineflayer.createBot({
+    host,
+    port,
+    version: versionFor(protocol),
+    username: account ?? name,
+    auth: account ? "microsoft" : "offline",
+    profilesFolder: tokens,
+    onMsaCode: (code) => send({ event: "sign_in", bot: name, url: code.verification_uri, code: code.user_code }),
+    // These patterns take minutes over a line of brackets, and the bot times out.
+    defaultChatPatterns: false,
+    hideErrors: true,
+  });
+  bot.loadPlugin(pathfinder);
+
+  let connected = false;
+  /** @type {Promise<never>} */
+  const lost = new Promise((_, reject) => {
+    bot.once("connect", () => {
+      connected = true;
+    });
+    bot.once("kicked", (reason) => reject(kicked(bot, reason)));
+    bot.on("error", (error) => reject(new Failure(account && !connected && !("syscall" in error) ? "sign_in" : "disconnected", error.message)));
+    bot.once("end", () => reject(new Failure("disconnected", "the connection was closed")));
+    bot._client.prependOnceListener("encryption_begin", (packet) => {
+      if (account || packet.shouldAuthenticate === false) return;
+      bot._client.socket.destroy();
+      reject(new Failure("online_mode", "the server asked for an account"));
+    });
+  });
+  const member = { name, bot, lost, walks: 0 };
+  let over = false;
+  lost.catch(({ code, message }) => {
+    over = true;
+    bot._client.socket?.destroy();
+    if (members.get(name) !== member) return;
+    members.delete(name);
+    send({ event: "disconnected", bot: name, code, reason: message });
+  });
+
+  const ready = async () => {
+    await until(() => over || connected, account ? SIGN_IN_SECONDS : seconds);
+    return until(() => over || (bot.health > 0 && bot.blockAt(bot.entity.position)), seconds);
+  };
+  if (!(await Promise.race([lost, ready()]))) {
+    bot._client.socket?.destroy();
+    throw new Failure("timed_out", `it had not spawned after ${seconds} s`);
+  }
+  members.set(name, member);
+  for (const feature of FEATURES) feature.attach(member);
+  bot.on("death", () => send({ event: "died", bot: name }));
+  return { username: bot.username };
+}
+
+/** @param {import("./crew").Member} member */
+async function leave({ name, bot }) {
+  members.delete(name);
+  bot.quit();
+}
+
+module.exports = { join, leave };

@@ -1,0 +1,46 @@
+// The bots of this process. Each goes by the name that Python gave it, even where an account's name replaced it.
+const { setTimeout: sleep } = require("node:timers/promises");
+
+/** @typedef {import("mineflayer").Bot} Bot */
+/**
+ * @typedef {object} Member
+ * @property {string} name
+ * @property {Bot} bot
+ * @property {Promise<never>} lost Rejects when the connection ends.
+ * @property {number} walks Counts the walks begun; one that is no longer the latest stops.
+ */
+
+const TICK_MS = 50;
+
+/** @type {Map<string, Member>} */
+const members = new Map();
+
+/** @param {string} username */
+const nameOf = (username) => [...members.values()].find((m) => m.bot.username === username)?.name ?? username;
+
+/** @type {(bot: Bot, name: string) => import("prismarine-entity").Entity | undefined} */
+function playerInView(bot, name) {
+  const username = members.get(name)?.bot.username ?? name;
+  return Object.values(bot.entities).find((entity) => entity.type === "player" && entity.username === username);
+}
+
+/**
+ * Look once a tick until `probe` finds something or the time is up.
+ * @template T
+ * @param {() => T} probe
+ * @param {number} seconds
+ * @returns {Promise<T>}
+ */
+async function until(probe, seconds) {
+  const deadline = performance.now() + seconds * 1000;
+  for (;;) {
+    const found = probe();
+    if (found || performance.now() >= deadline) return found;
+    await sleep(TICK_MS);
+  }
+}
+
+/** @param {number} count */
+const ticks = (count) => sleep(count * TICK_MS);
+
+module.exports = { members, nameOf, playerInView, ticks, until };

@@ -1,0 +1,68 @@
+// Throwing items, and reporting who picks items up.
+const { nameOf, until } = require("./crew");
+const { droppedItem } = require("./view");
+const { send } = require("./wire");
+
+/** @typedef {import("./crew").Member} Member */
+
+const OUTSIDE = -999;
+const [LEFT, RIGHT] = [0, 1];
+const [PICK_UP, THROW] = [0, 4];
+const SEARCH_BLOCKS = 6;
+
+/** @param {Member} member */
+function attach({ name, bot }) {
+  bot._client.on("collect", ({ collectedEntityId, collectorEntityId, pickupItemCount }) => {
+    const item = bot.entities[collectedEntityId] && droppedItem(bot.entities[collectedEntityId]);
+    const username = collectorEntityId === bot.entity.id ? bot.username : bot.entities[collectorEntityId]?.username;
+    if (!item) return;
+    const collector = username ? nameOf(username) : null;
+    send({ event: "collected", bot: name, collector, entity: item.id, item: item.item, count: pickupItemCount ?? item.count });
+  });
+}
+
+/** @type {(bot: import("./crew").Bot, slot: number, held: number, count: number) => Promise<void>} One pile, not `count`. */
+async function throwFrom(bot, slot, held, count) {
+  if (count === held || count === 1) return bot.clickWindow(slot, count === held ? RIGHT : LEFT, THROW);
+  await bot.clickWindow(slot, LEFT, PICK_UP);
+  for (let kept = 0; kept < held - count; kept++) await bot.clickWindow(slot, RIGHT, PICK_UP);
+  await bot.clickWindow(OUTSIDE, LEFT, PICK_UP);
+}
+
+/**
+ * Throw items the way the bot is looking. Mineflayer's inventory only predicts the effect, so the result is the piles
+ * that the server showed appear or grow, each with the count that it gained.
+ * @param {Member} member
+ * @param {{item: string, count: number, seconds: number}} request
+ */
+async function toss({ bot }, { item, count, seconds }) {
+  const pileOf = (/** @type {import("prismarine-entity").Entity} */ entity) => {
+    const pile = droppedItem(entity);
+    return pile?.item === item && entity.position.distanceTo(bot.entity.position) < SEARCH_BLOCKS ? pile : undefined;
+  };
+  const before = new Map(Object.values(bot.entities).map((entity) => [entity.id, droppedItem(entity)?.count ?? 0]));
+  /** @type {Map<number, {count: number}>} */
+  const gained = new Map();
+  const total = () => [...gained.values()].reduce((sum, pile) => sum + pile.count, 0);
+  const onUpdate = (/** @type {import("prismarine-entity").Entity} */ entity) => {
+    const pile = pileOf(entity);
+    const gain = pile ? pile.count - (before.get(pile.id) ?? 0) : 0;
+    if (pile && gain > 0 && total() < count) gained.set(pile.id, { ...pile, count: gain });
+  };
+
+  bot.on("entityUpdate", onUpdate);
+  try {
+    let left = count;
+    for (const stack of bot.inventory.items().filter((held) => held.name === item)) {
+      const part = Math.min(left, stack.count);
+      left -= part;
+      if (part > 0) await throwFrom(bot, stack.slot, stack.count, part);
+    }
+    await until(() => total() >= count, seconds);
+    return [...gained.values()];
+  } finally {
+    bot.off("entityUpdate", onUpdate);
+  }
+}
+
+module.exports = { attach, operations: { toss } };

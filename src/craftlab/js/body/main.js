@@ -1,0 +1,45 @@
+// Many Mineflayer bots in one process, driven by JSON lines. It offers primitives with deadlines and holds no policy.
+// It stops when its standard input closes.
+//
+// In:  {"id", "op", "bot", ...arguments}
+// Out: {"id", "result"} or {"id", "error": {"code", "message"}}, and {"event", "bot", ...} at any time.
+const readline = require("node:readline");
+const { Failure, send } = require("./wire");
+const { members } = require("./crew");
+
+// Standard output is the wire, and the libraries print to it.
+console.log = console.info = console.debug = console.error;
+
+const { join, leave } = require("./connection");
+/** @type {Record<string, (member: import("./crew").Member, request: any) => unknown>} */
+const OPERATIONS = {
+  leave,
+  ...require("./view").operations,
+  ...require("./chat").operations,
+  ...require("./look").operations,
+  ...require("./walk").operations,
+  ...require("./items").operations,
+};
+
+/** @param {{op: string, bot: string} & Record<string, any>} request */
+async function perform(request) {
+  if (request.op === "join") return join(/** @type {any} */ (request));
+  const member = members.get(request.bot);
+  if (!member) throw new Failure("disconnected", `${request.bot} is not connected.`);
+  return Promise.race([OPERATIONS[request.op](member, request), member.lost]);
+}
+
+readline
+  .createInterface({ input: process.stdin })
+  .on("line", (line) => {
+    const request = JSON.parse(line);
+    perform(request).then(
+      (result) => send({ id: request.id, result: result ?? null }),
+      (error) => {
+        const code = error instanceof Failure ? error.code : "body_error";
+        send({ id: request.id, error: { code, message: error.message } });
+      },
+    );
+  })
+  .on("close", () => process.exit(0));
+process.stdout.on("error", () => process.exit(0));

@@ -1,0 +1,51 @@
+// What one bot's own connection has been told about the world.
+const { Vec3 } = require("vec3");
+const { nameOf } = require("./crew");
+
+/** @typedef {import("./crew").Member} Member */
+/** @typedef {import("prismarine-entity").Entity} Entity */
+
+/** @type {(entity: Entity) => {id: number, item: string, count: number, position: number[]} | undefined} */
+function droppedItem(entity) {
+  // The entity arrives first and its stack later; until then there is nothing to report.
+  let stack;
+  try {
+    stack = entity.getDroppedItem();
+  } catch {
+    return undefined;
+  }
+  return stack ? { id: entity.id, item: stack.name, count: stack.count, position: entity.position.toArray() } : undefined;
+}
+
+/** @type {(entity: Entity) => number} The game's yaw in degrees: 0 is south (+z) and 90 is west. */
+function yawOf(entity) {
+  return 180 - ((/** @type {any} */ (entity).headYaw ?? entity.yaw) * 180) / Math.PI;
+}
+
+/** @param {Member} member */
+function view({ bot }) {
+  /** @type {Record<string, number>} */
+  const inventory = {};
+  for (const item of bot.inventory.items()) inventory[item.name] = (inventory[item.name] ?? 0) + item.count;
+  const others = Object.values(bot.entities).filter((entity) => entity !== bot.entity);
+  return {
+    position: bot.entity.position.toArray(),
+    yaw: yawOf(bot.entity),
+    health: bot.health,
+    food: bot.food,
+    inventory,
+    free_slots: bot.inventory.emptySlotCount(),
+    players: others
+      .filter((entity) => entity.type === "player" && entity.username)
+      .map((entity) => ({ name: nameOf(String(entity.username)), position: entity.position.toArray(), yaw: yawOf(entity) })),
+    items: others.map(droppedItem).filter(Boolean),
+    online: Object.keys(bot.players).map(nameOf),
+  };
+}
+
+/** @type {(member: Member, request: {positions: [number, number, number][]}) => (string | null)[]} */
+function blocks({ bot }, { positions }) {
+  return positions.map((at) => bot.blockAt(new Vec3(...at))?.name ?? null);
+}
+
+module.exports = { droppedItem, operations: { view, blocks } };

@@ -1,0 +1,76 @@
+// The embedded server. Like the official one, it reads server.properties and whitelist.json from its working folder.
+// It stops when its standard input closes.
+const squid = require("flying-squid");
+const squidPlugins = require("flying-squid/src/lib/plugins");
+const { readProperties } = require("./properties");
+
+// The parts of flying-squid that work on 1.21.4. Of those left out, `log` takes over the standard streams,
+// `errorHandler` exits 0 on a crash and `moderation` looks names up at Mojang.
+const THEIRS = [
+  "behavior",
+  "communication",
+  "tick",
+  "players",
+  "settings",
+  "world",
+  "blocks",
+  "blockUpdates",
+  "spawn",
+  "login",
+  "health",
+  "sound",
+  "digging",
+  "placeBlock",
+];
+// These load after theirs, so what they define wins.
+const OURS = [
+  "packets",
+  "commands",
+  "rcon",
+  "admission",
+  "terrain",
+  "rules",
+  "join",
+  "movement",
+  "tracking",
+  "chat",
+  "inventory",
+  "items",
+  "death",
+];
+
+/** @param {unknown} error */
+function crash(error) {
+  console.error(error);
+  process.exit(1);
+}
+process.on("uncaughtException", crash);
+process.on("unhandledRejection", crash);
+process.stdin.on("end", () => process.exit(0)).resume();
+
+squidPlugins.initPlugins = () => {
+  squidPlugins.builtinPlugins = [
+    ...THEIRS.map((name) => require(`flying-squid/src/lib/plugins/${name}`)),
+    ...OURS.map((name) => require(`./plugins/${name}`)),
+  ];
+};
+
+const properties = readProperties("server.properties");
+/** @type {import("./types").Server} */
+const serv = squid.createMCServer({
+  properties,
+  version: "1.21.4",
+  host: properties["server-ip"] || "127.0.0.1",
+  port: Number(properties["server-port"]),
+  motd: properties.motd,
+  "online-mode": properties["online-mode"] === "true",
+  "max-players": Number(properties["max-players"]),
+  "view-distance": Number(properties["view-distance"]),
+  "max-entities": Number.POSITIVE_INFINITY,
+  gameMode: 0,
+  difficulty: 0,
+  generation: { name: require.resolve("./flat"), options: {} },
+  hideErrors: true,
+});
+serv.on("error", crash);
+serv.info = serv.warn = serv.err = console.log;

@@ -1,0 +1,61 @@
+// The console: the subset of vanilla commands that craftlab sends. Each feature's plugin adds its own.
+// As in vanilla, a failure is ordinary text.
+const { Vec3 } = require("vec3");
+
+class Refusal extends Error {}
+
+const NUMBER = String.raw`-?\d+(?:\.\d+)?`;
+/** @type {Record<string, string>} */
+const ARGUMENTS = {
+  player: String.raw`\w{1,16}`,
+  id: String.raw`(?:minecraft:)?\w+`,
+  word: String.raw`\w+`,
+  int: String.raw`-?\d+`,
+  number: NUMBER,
+  block: String.raw`-?\d+ -?\d+ -?\d+`,
+  point: `${NUMBER} ${NUMBER} ${NUMBER}`,
+};
+
+/** @type {import("../types").Plugin["server"]} */
+function server(serv) {
+  /** @type {{pattern: RegExp, kinds: string[], run: (...values: any[]) => string}[]} */
+  const commands = [];
+
+  /** @type {(kind: string, text: string) => unknown} */
+  function read(kind, text) {
+    if (kind === "int" || kind === "number") return Number(text);
+    if (kind === "id") return text.replace("minecraft:", "");
+    if (kind === "word") return text;
+    if (kind === "player") {
+      const player = serv.players.find((p) => p.username.toLowerCase() === text.toLowerCase());
+      if (!player) throw new Refusal("No player was found");
+      return player;
+    }
+    const [x, y, z] = text.split(" ").map(Number);
+    return new Vec3(x, y, z);
+  }
+
+  /** @type {(usage: string, run: (...values: any[]) => string) => void} usage has <kind> for each argument */
+  serv.addCommand = (usage, run) => {
+    const kinds = [...usage.matchAll(/<(\w+)>/g)].map((match) => match[1]);
+    const source = usage.replace(/[[\]]/g, "\\$&").replace(/<(\w+)>/g, (_, kind) => `(${ARGUMENTS[kind]})`);
+    commands.push({ pattern: new RegExp(`^/?${source}$`), kinds, run });
+  };
+
+  /** @type {(line: string) => string} */
+  serv.runCommand = (line) => {
+    for (const { pattern, kinds, run } of commands) {
+      const match = pattern.exec(line);
+      if (!match) continue;
+      try {
+        return run(...kinds.map((kind, i) => read(kind, match[i + 1])));
+      } catch (error) {
+        if (error instanceof Refusal) return error.message;
+        throw error;
+      }
+    }
+    return `Unknown or incomplete command, see below for error${line}<--[HERE]`;
+  };
+}
+
+module.exports = { server, Refusal };

@@ -1,0 +1,142 @@
+// Dropped items: thrown forward, untouchable for 40 ticks, then taken by anyone in reach, the thrower too.
+// Distances are in blocks and speeds in blocks a tick.
+const crypto = require("node:crypto");
+const { Vec3 } = require("vec3");
+
+/** @typedef {import("../types").Entity} Entity */
+/** @typedef {import("../types").Player} Player */
+
+const THROW_HEIGHT = 1.32;
+const THROW_SPEED = 0.3;
+const THROWN_DELAY_TICKS = 40;
+const DUG_DELAY_TICKS = 10;
+const LIFE_TICKS = 6000;
+const GRAVITY = 0.04;
+const DRAG = 0.98;
+const GROUND_FRICTION = 0.6;
+const SIZE = 0.25;
+// A player's box (0.6 by 1.8), grown by 1 sideways and 0.5 up and down, must touch the item's.
+const REACH = { sideways: 1.3 + SIZE / 2, below: 0.5 + SIZE, above: 2.3 };
+const MERGE_REACH = 0.5 + SIZE;
+const STACK_KEY = 8;
+
+/** @param {number} degrees */
+const radians = (degrees) => (degrees * Math.PI) / 180;
+/** @type {(a: Vec3, b: Vec3) => number} */
+const sideways = (a, b) => Math.max(Math.abs(a.x - b.x), Math.abs(a.z - b.z));
+
+/** @param {Player} player */
+function throwVelocity(player) {
+  const [yaw, pitch] = [radians(player.yaw), radians(player.pitch)];
+  const [scatter, bearing] = [0.02 * Math.random(), 2 * Math.PI * Math.random()];
+  return new Vec3(-Math.sin(yaw) * Math.cos(pitch), -Math.sin(pitch), Math.cos(yaw) * Math.cos(pitch))
+    .scale(THROW_SPEED)
+    .offset(Math.cos(bearing) * scatter, 0.1 + (Math.random() - Math.random()) * 0.1, Math.sin(bearing) * scatter);
+}
+
+/** @type {import("../types").Plugin} */
+module.exports = {
+  server(serv) {
+    const Item = /** @type {any} */ (require("prismarine-item"))(serv.registry);
+    const itemType = serv.registry.entitiesByName.item.id;
+    const all = () => Object.values(serv.entities).filter((entity) => entity.entityType === itemType);
+
+    /** @type {(at: Vec3, velocity: Vec3, itemId: number, count: number, delay: number) => void} */
+    function spawn(at, velocity, itemId, count, delay) {
+      const item = serv.initEntity("object", itemType, serv.overworld, at);
+      Object.assign(item, { uuid: crypto.randomUUID(), velocity, itemId, count, delay, age: 0, onGround: false });
+      item.describe = () => ({
+        entityId: item.id,
+        metadata: [{ key: STACK_KEY, type: "item_stack", value: Item.toNotch(new Item(itemId, item.count)) }],
+      });
+    }
+
+    /** @type {(player: Player, itemId: number, count: number) => void} */
+    serv.throwItem = (player, itemId, count) =>
+      spawn(player.position.offset(0, THROW_HEIGHT, 0), throwVelocity(player), itemId, count, THROWN_DELAY_TICKS);
+
+    /** @type {(type: number, world: unknown, at: Vec3, drop: any) => void} Digging calls this, with speeds a second. */
+    serv.spawnObject = (_type, _world, at, drop) =>
+      spawn(at, drop.velocity.scaled(1 / 20), drop.itemId, drop.itemCount ?? 1, DUG_DELAY_TICKS);
+
+    /** @type {(item: Entity, count: number) => void} */
+    function setCount(item, count) {
+      item.count = count;
+      if (count === 0) delete serv.entities[item.id];
+      else serv.tellViewers(item, "entity_metadata", item.describe());
+    }
+
+    /** @type {(at: Vec3) => number | undefined} The height of the top of what is solid at a point. */
+    function solidTop(at) {
+      const corner = at.floored();
+      const [x, y, z] = at.minus(corner).toArray();
+      /** @type {number[][]} */
+      const shapes = serv.overworld.sync.getBlock(corner)?.shapes ?? [[0, 0, 0, 1, 1, 1]];
+      const hit = shapes.find((s) => x >= s[0] && x <= s[3] && y >= s[1] && y < s[4] && z >= s[2] && z <= s[5]);
+      return hit && corner.y + hit[4];
+    }
+
+    /** @param {Entity} item */
+    function fly(item) {
+      const { position, velocity } = item;
+      velocity.y = Math.max(velocity.y - GRAVITY, -0.49); // slow enough not to pass through a slab
+      const floor = solidTop(position.offset(0, velocity.y, 0));
+      const landed = floor !== undefined && velocity.y < 0;
+      item.jolted ||= landed !== item.onGround;
+      item.onGround = landed;
+      if (landed) position.y = floor;
+      if (floor !== undefined) velocity.y = 0;
+      position.y += velocity.y;
+      for (const axis of /** @type {const} */ (["x", "z"])) {
+        const ahead = position.clone();
+        ahead[axis] += velocity[axis] + (Math.sign(velocity[axis]) * SIZE) / 2;
+        if (Math.abs(velocity[axis]) < 0.001 || solidTop(ahead) !== undefined) velocity[axis] = 0;
+        position[axis] += velocity[axis];
+        velocity[axis] *= landed ? DRAG * GROUND_FRICTION : DRAG;
+      }
+      velocity.y *= DRAG;
+    }
+
+    /** @type {(item: Entity, items: Entity[]) => void} */
+    function merge(item, items) {
+      for (const other of items) {
+        const alike = other !== item && other.itemId === item.itemId && other.count > 0 && other.count <= item.count;
+        if (!alike || item.count + other.count > serv.registry.items[item.itemId].stackSize) continue;
+        const level = Math.abs(item.position.y - other.position.y) < SIZE;
+        if (!level || sideways(item.position, other.position) >= MERGE_REACH) continue;
+        item.delay = Math.max(item.delay, other.delay);
+        setCount(item, item.count + other.count);
+        setCount(other, 0);
+      }
+    }
+
+    /** @param {Entity} item */
+    function offer(item) {
+      for (const player of serv.players) {
+        const height = item.position.y - player.position.y;
+        const touches = sideways(item.position, player.position) < REACH.sideways && height > -REACH.below && height < REACH.above;
+        const taken = touches && player.health > 0 ? player.take(item.itemId, item.count) : 0;
+        if (taken === 0) continue;
+        serv.tellViewers(item, "collect", { collectedEntityId: item.id, collectorEntityId: player.id, pickupItemCount: taken });
+        setCount(item, item.count - taken);
+      }
+    }
+
+    serv.on("tick", () => {
+      const items = all();
+      for (const item of items) {
+        if (item.count === 0) continue;
+        fly(item);
+        if (++item.age % 2 === 0) merge(item, items);
+        if (item.age >= LIFE_TICKS) setCount(item, 0);
+        else if (--item.delay <= 0) offer(item);
+      }
+    });
+
+    serv.addCommand("kill @e[type=item,x=<int>,y=<int>,z=<int>,dx=<int>,dy=<int>,dz=<int>]", (/** @type {number[]} */ ...box) => {
+      const inside = all().filter(({ position }) => position.toArray().every((v, i) => v >= box[i] && v <= box[i] + box[i + 3] + 1));
+      for (const item of inside) setCount(item, 0);
+      return inside.length ? `Killed ${inside.length} entities` : "No entity was found";
+    });
+  },
+};

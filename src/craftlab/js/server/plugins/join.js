@@ -1,0 +1,94 @@
+// Joining and leaving. A player is in `serv.players`, and so is sent other players' packets, only once logged in.
+const { Vec3 } = require("vec3");
+const { FLOOR } = require("../flat");
+const { translated } = require("../text");
+
+/** @typedef {import("../types").Player} Player */
+
+/** @param {Player[]} players */
+function listing(players) {
+  return {
+    action: { add_player: true, update_game_mode: true, update_listed: true },
+    data: players.map(({ uuid, username, gameMode }) => ({
+      uuid,
+      player: { name: username, properties: [] },
+      gamemode: gameMode,
+      listed: 1,
+    })),
+  };
+}
+
+/** @type {import("../types").Plugin} */
+module.exports = {
+  server(serv) {
+    serv.spawnPoint = new Vec3(0.5, FLOOR, 0.5);
+    /** What each player who has left will come back to, by UUID. */
+    serv.absent = new Map();
+
+    serv.addCommand("list", () => {
+      const names = serv.players.map((player) => player.username).join(", ");
+      return `There are ${serv.players.length} of a max of ${serv._server.maxPlayers} players online: ${names}`;
+    });
+    serv.addCommand("kick <player>", (/** @type {Player} */ player) => {
+      player.kick("multiplayer.disconnect.kicked");
+      return `Kicked ${player.username}: Kicked by an operator`;
+    });
+  },
+
+  player(player, serv, settings) {
+    const client = player._client;
+    Object.assign(player, { username: client.username, uuid: client.uuid, spawnPoint: serv.spawnPoint });
+    Object.assign(player, { entityType: serv.registry.entitiesByName.player.id, yaw: 0, pitch: 0 });
+    Object.assign(player, { health: 20, food: 20, foodSaturation: 5, position: serv.spawnPoint.clone() });
+
+    /** @param {string} key */
+    const announce = (key) => serv.tellAll(translated(key, player.username));
+
+    function leave() {
+      if (player.gone) return;
+      player.gone = true;
+      delete serv.entities[player.id];
+      if (!serv.players.includes(player)) return;
+      serv.players.splice(serv.players.indexOf(player), 1);
+      serv.absent.set(player.uuid, { position: player.position, slots: player.inventory.slots });
+      player._unloadAllChunks(true);
+      serv._writeAll("player_remove", { players: [player.uuid] });
+      announce("multiplayer.player.left");
+    }
+    client.on("end", leave);
+
+    /** @param {string} key */
+    player.kick = (key) => {
+      client.end(key, translated(key));
+      leave();
+    };
+
+    /** The packets that follow both a login and a respawn. */
+    player.enterWorld = async () => {
+      player.teleport(player.position);
+      client.write("spawn_position", { location: serv.spawnPoint.floored(), angle: 0 });
+      client.write("game_state_change", { reason: "level_chunks_load_start", gameMode: 0 });
+      serv.sendTime([player]);
+      player.sendInventory();
+      player.updateHealth(20); // Mineflayer takes this as the moment it has spawned
+      await player.resendView();
+    };
+
+    player.login = async () => {
+      serv.players.find((other) => other.uuid === player.uuid)?.kick("multiplayer.disconnect.duplicate_login");
+      const before = serv.absent.get(player.uuid);
+      if (before) [player.position, player.inventory.slots] = [before.position, before.slots];
+      client.write("login", {
+        ...serv.registry.loginPacket,
+        entityId: player.id,
+        maxPlayers: serv._server.maxPlayers,
+        viewDistance: settings["view-distance"],
+      });
+      announce("multiplayer.player.joined");
+      serv._writeAll("player_info", listing([player]));
+      serv.players.push(player);
+      client.write("player_info", listing(serv.players));
+      await player.enterWorld();
+    };
+  },
+};

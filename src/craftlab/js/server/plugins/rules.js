@@ -1,0 +1,32 @@
+// Game rules and the time of day. The names are those of 1.21.4, so the later ones are refused as they would be there.
+
+const NOON = 6000;
+
+/** @type {import("../types").Plugin} */
+module.exports = {
+  server(serv) {
+    serv.rules = { doDaylightCycle: true, doWeatherCycle: true, doMobSpawning: true, keepInventory: false };
+    serv.time = 0;
+
+    serv.sendTime = (players = serv.players) => {
+      const time = { age: BigInt(serv.tickCount), time: BigInt(serv.time), tickDayTime: serv.rules.doDaylightCycle };
+      serv._writeArray("update_time", time, players);
+    };
+    serv.on("tick", (_seconds, count) => {
+      if (serv.rules.doDaylightCycle) serv.time++;
+      if (count % 20 === 0) serv.sendTime();
+    });
+
+    serv.addCommand("gamerule <word> <word>", (/** @type {string} */ rule, /** @type {string} */ value) => {
+      if (!Object.hasOwn(serv.rules, rule) || !["true", "false"].includes(value)) {
+        return `Incorrect argument for commandgamerule ${rule} ${value}<--[HERE]`;
+      }
+      serv.rules[rule] = value === "true";
+      return `Gamerule ${rule} is now set to: ${value}`;
+    });
+    serv.addCommand("time set noon", () => {
+      serv.time = NOON;
+      return `Set the time to ${NOON}`;
+    });
+  },
+};

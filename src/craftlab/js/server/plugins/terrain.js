@@ -1,0 +1,116 @@
+// Blocks and chunks: what is loaded, what is kept, what each player is sent, and the commands for them.
+const { Vec3 } = require("vec3");
+const { Refusal } = require("./commands");
+
+const MAX_FILL = 32768;
+const [MIN_Y, MAX_Y] = [-64, 319];
+
+/** @param {{x: number, z: number}} at */
+const chunkOf = (at) => `${Math.floor(at.x / 16)},${Math.floor(at.z / 16)}`;
+
+/** @type {import("../types").Plugin} */
+module.exports = {
+  server(serv) {
+    const world = serv.overworld;
+    const forced = new Set();
+    const changed = new Set();
+
+    // There is no world folder, so a changed column has to stay in memory.
+    world.on("blockUpdate", (/** @type {any} */ _old, /** @type {any} */ block) => changed.add(chunkOf(block.position)));
+    const unload = world.unloadColumn.bind(world);
+    world.unloadColumn = (/** @type {number} */ x, /** @type {number} */ z) => {
+      if (!changed.has(`${x},${z}`) && !forced.has(`${x},${z}`)) unload(x, z);
+    };
+
+    /** @param {Vec3} at */
+    function requireLoaded(at) {
+      const wanted = forced.has(chunkOf(at)) || serv.players.some((player) => player.loadedChunks[chunkOf(at)]);
+      if (!wanted || !world.getLoadedColumnAt(at)) throw new Refusal("That position is not loaded");
+      if (at.y < MIN_Y || at.y > MAX_Y) throw new Refusal("That position is out of this world!");
+    }
+
+    /** @param {string} name */
+    function blockNamed(name) {
+      if (!Object.hasOwn(serv.registry.blocksByName, name)) throw new Refusal(`Unknown block type 'minecraft:${name}'`);
+      return serv.registry.blocksByName[name];
+    }
+
+    serv.addCommand("forceload add <int> <int>", (/** @type {number} */ x, /** @type {number} */ z) => {
+      if (forced.has(chunkOf({ x, z }))) return "No chunks were marked for force loading";
+      forced.add(chunkOf({ x, z }));
+      serv.once("tick", () => world.getColumn(x >> 4, z >> 4));
+      return `Marked chunk [${x >> 4}, ${z >> 4}] in minecraft:overworld to be force loaded`;
+    });
+
+    serv.addCommand("forceload remove <int> <int>", (/** @type {number} */ x, /** @type {number} */ z) => {
+      if (!forced.delete(chunkOf({ x, z }))) return "No chunks were removed from force loading";
+      return `Unmarked chunk [${x >> 4}, ${z >> 4}] in minecraft:overworld for force loading`;
+    });
+
+    serv.addCommand("execute if block <block> <id>", (/** @type {Vec3} */ at, /** @type {string} */ name) => {
+      requireLoaded(at);
+      return world.sync.getBlockType(at) === blockNamed(name).id ? "Test passed" : "Test failed";
+    });
+
+    /** @type {(a: Vec3, b: Vec3, name: string) => string} */
+    function fill(a, b, name) {
+      const { defaultState } = blockNamed(name);
+      const [low, high] = [a.min(b), a.max(b)];
+      const volume = high.minus(low).offset(1, 1, 1).volume();
+      if (volume > MAX_FILL) return `Too many blocks in the specified area (maximum ${MAX_FILL}, specified ${volume})`;
+      const positions = [];
+      for (let x = low.x; x <= high.x; x++) {
+        for (let z = low.z; z <= high.z; z++) {
+          for (let y = low.y; y <= high.y; y++) positions.push(new Vec3(x, y, z));
+        }
+      }
+      positions.forEach(requireLoaded);
+      const differing = positions.filter((at) => world.sync.getBlockStateId(at) !== defaultState);
+      for (const at of differing) {
+        world.getLoadedColumnAt(at).setBlockStateId(new Vec3(at.x & 15, at.y, at.z & 15), defaultState);
+        changed.add(chunkOf(at));
+        const watchers = serv.players.filter((player) => player.loadedChunks[chunkOf(at)]);
+        serv._writeArray("block_change", { location: at, type: defaultState }, watchers);
+      }
+      return differing.length ? `Successfully filled ${differing.length} block(s)` : "No blocks were filled";
+    }
+    serv.addCommand("fill <block> <block> <id>", fill);
+  },
+
+  player(player, serv, settings) {
+    const radius = settings["view-distance"];
+    /** @type {string | undefined} */
+    let centre;
+    player.loadedChunks = {};
+
+    /** Send the chunks that have come into view, nearest first, and drop those that have left it. */
+    player.updateView = async () => {
+      if (centre === chunkOf(player.position)) return;
+      const mine = chunkOf(player.position);
+      centre = mine;
+      const [cx, cz] = mine.split(",").map(Number);
+      player._client.write("update_view_position", { chunkX: cx, chunkZ: cz });
+      for (const [x, z] of Object.keys(player.loadedChunks).map((key) => key.split(",").map(Number))) {
+        if (Math.hypot(x - cx, z - cz) > radius + 1) player._unloadChunk(x, z);
+      }
+      const steps = Array.from({ length: 2 * radius + 1 }, (_, i) => i - radius);
+      const offsets = steps.flatMap((dx) => steps.map((dz) => ({ dx, dz, far: Math.hypot(dx, dz) })));
+      for (const { dx, dz, far } of offsets.filter((o) => o.far <= radius).sort((a, b) => a.far - b.far)) {
+        // Beyond the nearest ring, let ticks and other players' packets in between.
+        if (far >= 2) await new Promise(setImmediate);
+        const [x, z] = [cx + dx, cz + dz];
+        const column = await serv.overworld.getColumn(x, z);
+        if (centre !== mine || player.gone) return;
+        if (player.loadedChunks[`${x},${z}`]) continue;
+        serv._worldLoadPlayerChunk(x, z, player);
+        await player.sendChunk(x, z, column);
+      }
+    };
+
+    player.resendView = () => {
+      player._unloadAllChunks(true);
+      centre = undefined;
+      return player.updateView();
+    };
+  },
+};

@@ -1,0 +1,74 @@
+// What each player is shown of other entities, at vanilla's rates: players every second tick, items once a second and
+// when they land, angles in 1/256 of a turn. A client that trusts its view to be fresh fails here as it would there.
+
+/** @typedef {import("../types").Entity} Entity */
+/** @typedef {import("../types").Player} Player */
+
+const PLAYER_TICKS = 2;
+const ITEM_TICKS = 20;
+
+/** @param {number} degrees */
+const angleByte = (degrees) => (Math.floor((degrees * 256) / 360) << 24) >> 24;
+
+/** @type {import("../types").Plugin} */
+module.exports = {
+  server(serv, settings) {
+    const range = settings["view-distance"] * 16;
+    /** @type {Map<Entity, {viewers: Set<Player>, sent: string}>} */
+    const tracked = new Map();
+
+    /** @type {(entity: Entity, name: string, params: object) => void} */
+    serv.tellViewers = (entity, name, params) => serv._writeArray(name, params, [...(tracked.get(entity)?.viewers ?? [])]);
+
+    /** Start again for a client that has dropped its entities, or an entity that has respawned. */
+    serv.retrack = (/** @type {Player} */ player) => {
+      serv.tellViewers(player, "entity_destroy", { entityIds: [player.id] });
+      tracked.delete(player);
+      for (const { viewers } of tracked.values()) viewers.delete(player);
+    };
+
+    /** @type {(entity: Entity, viewers: Set<Player>) => void} */
+    function updateViewers(entity, viewers) {
+      const sees = (/** @type {Player} */ p) => p !== entity && !p.gone && p.position.xzDistanceTo(entity.position) <= range;
+      const leaving = [...viewers].filter((player) => !sees(player));
+      const arriving = serv.players.filter((player) => sees(player) && !viewers.has(player));
+      for (const player of leaving) viewers.delete(player);
+      for (const player of arriving) viewers.add(player);
+      serv._writeArray("entity_destroy", { entityIds: [entity.id] }, leaving);
+      if (arriving.length === 0) return;
+      const [yaw, pitch] = [angleByte(entity.yaw), angleByte(entity.pitch)];
+      const identity = { entityId: entity.id, objectUUID: entity.uuid, type: entity.entityType, objectData: 0 };
+      const pose = { ...entity.position, yaw, pitch, headPitch: yaw, velocity: { x: 0, y: 0, z: 0 } };
+      serv._writeArray("spawn_entity", { ...identity, ...pose }, arriving);
+      if (entity.describe) serv._writeArray("entity_metadata", entity.describe(), arriving);
+    }
+
+    /** @type {(entity: Entity, state: {sent: string}) => void} */
+    function sendPose(entity, state) {
+      const [yaw, pitch] = [angleByte(entity.yaw), angleByte(entity.pitch)];
+      const pose = `${entity.position} ${yaw} ${pitch}`;
+      if (pose === state.sent) return;
+      state.sent = pose;
+      const angles = { yaw: (yaw * 360) / 256, pitch: (pitch * 360) / 256 };
+      const motion = { ...entity.position, dx: 0, dy: 0, dz: 0, onGround: entity.onGround };
+      serv.tellViewers(entity, "sync_entity_position", { entityId: entity.id, ...motion, ...angles });
+      if (entity.type === "player") serv.tellViewers(entity, "entity_head_rotation", { entityId: entity.id, headYaw: yaw });
+    }
+
+    serv.on("tick", (_seconds, count) => {
+      for (const entity of tracked.keys()) {
+        if (serv.entities[entity.id]) continue;
+        serv.tellViewers(entity, "entity_destroy", { entityIds: [entity.id] });
+        tracked.delete(entity);
+      }
+      for (const entity of Object.values(serv.entities)) {
+        const state = tracked.get(entity) ?? { viewers: new Set(), sent: "" };
+        tracked.set(entity, state);
+        updateViewers(entity, state.viewers);
+        const due = entity.type === "player" ? count % PLAYER_TICKS === 0 : entity.age % ITEM_TICKS === 0;
+        if (due || entity.jolted) sendPose(entity, state);
+        entity.jolted = false;
+      }
+    });
+  },
+};

@@ -1,0 +1,73 @@
+"""Which server the user asked for."""
+
+import re
+from pathlib import Path
+
+from craftlab.core.destinations import Address, require_private
+from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.players import require_player_name
+from craftlab.core.records import Record
+
+STARTED_KINDS = ("embedded", "jar", "docker")
+EMBEDDED_VERSION = "1.21.4"
+DEFAULT_VERSION = "1.21.8"
+_OLDEST_STARTED = (1, 18)  # the first whose flat world has its floor at y = -60
+
+
+class ServerChoice(Record):
+    server: str = "embedded"
+    """One of `STARTED_KINDS`, or HOST:PORT."""
+    version: str | None = None
+    jar: Path | None = None
+    accept_eula: bool = False
+    listen: str = "127.0.0.1"
+    port: int | None = None
+    allow: tuple[str, ...] = ()
+    """People to put on the allow-list."""
+    rcon_port: int | None = None
+    rcon_password_file: Path | None = None
+    allow_setup: bool = False
+
+    @property
+    def kind(self) -> str:
+        return self.server if self.server in STARTED_KINDS else "existing"
+
+    @property
+    def expected_version(self) -> str | None:
+        """The game version, where it is known before the server answers."""
+        if self.kind == "embedded":
+            return EMBEDDED_VERSION
+        return None if self.kind == "existing" or self.jar else self.version or DEFAULT_VERSION
+
+    def listen_address(self) -> Address:
+        return require_private(self.listen)
+
+    def check(self) -> None:
+        """Refuse what cannot work, before anything starts."""
+        for name in self.allow:
+            require_player_name(name)
+        if self.jar and self.kind != "jar":
+            raise InputError("--jar goes with --server jar.")
+        if self.version and (self.jar or self.kind not in ("jar", "docker")):
+            raise InputError("--game-version goes with --server jar (without --jar) or --server docker.")
+        if self.version and version_numbers(self.version) < _OLDEST_STARTED:
+            raise InputError(f"craftlab starts servers from 1.18 on, not {self.version}.")
+        if self.kind == "existing":
+            if re.fullmatch(r"[a-z]+", self.server) and (hint := suggest(self.server, STARTED_KINDS)).startswith("Did"):
+                raise InputError(f"{shown(self.server)} is not a kind of server. {hint} For a host, add its port.")
+            require_private(self.server)
+            return
+        if self.rcon_port or self.rcon_password_file:
+            raise InputError("The --rcon options go with --server HOST:PORT; craftlab sets RCON up on its own servers.")
+        self.listen_address()
+        if self.kind != "embedded" and not self.accept_eula:
+            raise InputError(
+                "The official server runs only if you accept the Minecraft EULA. "
+                "Read it at https://aka.ms/MinecraftEULA, then add --accept-eula."
+            )
+
+
+def version_numbers(version: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"\d{1,3}(\.\d{1,3}){1,2}", version, re.ASCII):
+        raise InputError(f"{shown(version)} is not a release of the game. Write it like {DEFAULT_VERSION}.")
+    return tuple(map(int, version.split(".")))

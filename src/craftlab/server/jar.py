@@ -1,0 +1,42 @@
+"""The official server, run with the user's Java."""
+
+import contextlib
+import json
+import zipfile
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from craftlab.core import paths
+from craftlab.core.children import child_process, tethered
+from craftlab.core.errors import InputError
+from craftlab.server.choice import DEFAULT_VERSION, ServerChoice
+from craftlab.server.download import official_jar
+from craftlab.server.java import java_needed, require_java
+from craftlab.server.launch import Launched, configure_local
+
+_SAVE_SECONDS = 20
+
+
+@contextlib.asynccontextmanager
+async def launch(choice: ServerChoice, folder: Path, password: str) -> AsyncIterator[Launched]:
+    version = choice.version or DEFAULT_VERSION
+    java, _ = require_java(_java_for(choice.jar) if choice.jar else java_needed(version))
+    jar = choice.jar.resolve() if choice.jar else await official_jar(version)
+    game, rcon = configure_local(choice, folder, password, allow_list=True)
+    (folder / "eula.txt").write_text(f"eula={str(choice.accept_eula).lower()}\n")
+    # The jar unpacks its libraries at each start, unless it finds them in the bundler's folder.
+    command = [java, "-Xmx2G", f"-DbundlerRepoDir={paths.cache() / 'jars'}", "-jar", str(jar), "nogui"]
+    async with child_process(
+        "The server", tethered(command, grace=_SAVE_SECONDS), cwd=folder, grace=_SAVE_SECONDS + 2
+    ) as child:
+        yield Launched(child, game, rcon, start_seconds=180)
+
+
+def _java_for(jar: Path) -> int:
+    try:
+        with zipfile.ZipFile(jar) as archive, archive.open("version.json") as file:
+            return int(json.loads(file.read(65536))["java_version"])
+    except (OSError, zipfile.BadZipFile) as error:
+        raise InputError(f"{jar} is not a server jar that can be read: {error}.") from None
+    except (KeyError, ValueError, TypeError):
+        return java_needed(DEFAULT_VERSION)

@@ -1,0 +1,113 @@
+"""A running server of any kind, and the one way to get one."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import secrets
+import tempfile
+import time
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from craftlab.core.children import Child
+from craftlab.core.destinations import Address, require_private
+from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.usertext import read_text
+from craftlab.server import docker, embedded, jar
+from craftlab.server.choice import ServerChoice
+from craftlab.server.console import Console
+from craftlab.server.folder import add_to_allow_list
+from craftlab.server.kept import read_kept
+from craftlab.server.launch import Launched
+from craftlab.server.setup import set_rules
+from craftlab.server.status import Status, ping
+
+_LAUNCHERS = {"embedded": embedded.launch, "jar": jar.launch, "docker": docker.launch}
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Server:
+    kind: str
+    address: Address
+    status: Status
+    console: Console | None
+    may_set_up: bool
+    folder: Path | None = None
+    """Set where the world is craftlab's own, and may be cleared."""
+    child: Child | None = None
+    """Set where this process started the server."""
+
+    async def admit(self, names: Iterable[str]) -> None:
+        """Put players on the allow-list of a server of ours. Someone else's list is left alone."""
+        if self.folder and self.console:
+            add_to_allow_list(self.folder, names)
+            await self.console.run("whitelist reload")
+
+
+@contextlib.asynccontextmanager
+async def open_server(choice: ServerChoice, folder: Path | None = None) -> AsyncIterator[Server]:
+    """Start or reach a server. One that is started lives in `folder`, or else in a temporary one."""
+    choice.check()
+    async with contextlib.AsyncExitStack() as stack:
+        server = await (_reach(choice) if choice.kind == "existing" else _start(choice, folder, stack))
+        if server.console:
+            stack.push_async_callback(server.console.close)
+        await server.admit(choice.allow)
+        yield server
+
+
+async def _start(choice: ServerChoice, folder: Path | None, stack: contextlib.AsyncExitStack) -> Server:
+    if folder is None:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="craftlab-", ignore_cleanup_errors=True)))
+    folder.mkdir(parents=True, exist_ok=True)
+    if choice.kind != "embedded":
+        log.info("Starting the %s server; the first start can take a few minutes...", choice.kind)
+    password = secrets.token_hex(16)
+    add_to_allow_list(folder, choice.allow)
+    launched = await stack.enter_async_context(_LAUNCHERS[choice.kind](choice, folder, password))
+    console = Console(launched.rcon, password)
+    stack.push_async_callback(console.close)
+    status = await _ready(launched, console)
+    await set_rules(console)
+    return Server(choice.kind, launched.game, status, console, True, folder, launched.child)
+
+
+async def _ready(launched: Launched, console: Console) -> Status:
+    deadline = time.monotonic() + launched.start_seconds
+    while launched.child.running:
+        try:
+            status = await ping(launched.game)
+            await console.run("list")  # RCON opens after the game port
+            return status
+        except SystemFault:
+            if time.monotonic() > deadline:
+                raise SystemFault(f"{launched.child.name} was not ready after {launched.start_seconds} s.") from None
+        await asyncio.sleep(0.05)
+    raise SystemFault(launched.child.obituary())
+
+
+async def _reach(choice: ServerChoice) -> Server:
+    address = require_private(choice.server)
+    if (kept := read_kept()) and kept.address == address:
+        console = Console(require_private(kept.rcon), kept.password)
+        return Server(kept.kind, address, await ping(address), console, True, kept.folder)
+    password = _rcon_password(choice)
+    status = await ping(address)
+    if password is None:
+        return Server("existing", address, status, None, False)
+    console = Console(address.with_port(choice.rcon_port or docker.RCON_PORT), password)
+    await console.run("list")
+    return Server("existing", address, status, console, choice.allow_setup)
+
+
+def _rcon_password(choice: ServerChoice) -> str | None:
+    if choice.rcon_password_file:
+        return read_text(choice.rcon_password_file, 1024).strip()
+    password = os.environ.get("CRAFTLAB_RCON_PASSWORD") or None
+    if password is None and (choice.rcon_port or choice.allow_setup):
+        raise InputError("RCON needs its password: set CRAFTLAB_RCON_PASSWORD or give --rcon-password-file.")
+    return password

@@ -1,0 +1,131 @@
+"""Setting a world up with vanilla commands. A failed command is only text, so each effect is read back."""
+
+import asyncio
+import contextlib
+import itertools
+import re
+from collections.abc import AsyncIterator, Iterable, Iterator
+from dataclasses import dataclass
+
+from craftlab.core.errors import SystemFault
+from craftlab.core.players import require_player_name
+from craftlab.server.console import Console
+
+Cell = tuple[int, int, int]
+Point = tuple[float, float, float]
+
+RULES = (
+    # The name up to 1.21.10, the name after, and the value.
+    ("doDaylightCycle", "advance_time", "false"),
+    ("doWeatherCycle", "advance_weather", "false"),
+    ("doMobSpawning", "spawn_mobs", "false"),
+    ("keepInventory", "keep_inventory", "true"),
+)
+_FILL_SIDE = 32  # `fill` takes 32,768 blocks
+_LOAD_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Box:
+    """Both corners are inside."""
+
+    low: Cell
+    high: Cell
+
+    @staticmethod
+    def around(cells: Iterable[Cell]) -> "Box":
+        xs, ys, zs = zip(*cells, strict=True)
+        return Box((min(xs), min(ys), min(zs)), (max(xs), max(ys), max(zs)))
+
+    def parts(self, side: int) -> Iterator["Box"]:
+        starts = (range(low, high + 1, side) for low, high in zip(self.low, self.high, strict=True))
+        for x, y, z in itertools.product(*starts):
+            far = (min(x + side - 1, self.high[0]), min(y + side - 1, self.high[1]), min(z + side - 1, self.high[2]))
+            yield Box((x, y, z), far)
+
+    def chunks(self) -> Iterator[tuple[int, int]]:
+        return itertools.product(*(range(self.low[i] >> 4, (self.high[i] >> 4) + 1) for i in (0, 2)))
+
+
+async def set_rules(console: Console) -> None:
+    """For craftlab's own servers only."""
+    for old, new, value in RULES:
+        if "is now set" not in await console.run(f"gamerule {old} {value}"):
+            await _expect(console, f"gamerule {new} {value}", "is now set")
+    await console.run("time set noon")
+
+
+@contextlib.asynccontextmanager
+async def loaded(console: Console, box: Box) -> AsyncIterator[None]:
+    """Keep a box's chunks loaded, and afterwards release those that were not forced before."""
+    forced = []
+    try:
+        for x, z in box.chunks():
+            if "Marked chunk" in await console.run(f"forceload add {x * 16} {z * 16}"):
+                forced.append((x, z))
+        yield
+    finally:
+        with contextlib.suppress(SystemFault):
+            for x, z in forced:
+                await console.run(f"forceload remove {x * 16} {z * 16}")
+
+
+async def fill(console: Console, box: Box, block: str) -> None:
+    for part in box.parts(_FILL_SIDE):
+        command = f"fill {_words(part.low)} {_words(part.high)} {_resource(block)}"
+        reply = await _when_loaded(console, command)
+        # Water flows and sand falls, so a fill that reports its blocks is believed even if the corner has changed.
+        if "Successfully filled" not in reply and not await block_is(console, part.low, block):
+            raise SystemFault(f'The server answered "{command}" with: {reply}')
+
+
+async def block_is(console: Console, cell: Cell, block: str) -> bool:
+    return "Test passed" in await _when_loaded(console, f"execute if block {_words(cell)} {_resource(block)}")
+
+
+async def remove_items(console: Console, box: Box) -> None:
+    x, y, z = box.low
+    dx, dy, dz = (high - low for low, high in zip(box.low, box.high, strict=True))
+    await console.run(f"kill @e[type=item,x={x},y={y},z={z},dx={dx},dy={dy},dz={dz}]")
+
+
+async def teleport(console: Console, player: str, to: Point) -> None:
+    point = " ".join(f"{value:.3f}" for value in to)
+    await _expect(console, f"tp {require_player_name(player)} {point} 0 0", "Teleported")
+
+
+async def clear_inventory(console: Console, player: str) -> None:
+    await console.run(f"clear {require_player_name(player)}")
+
+
+async def give(console: Console, player: str, item: str, count: int) -> None:
+    await _expect(console, f"give {require_player_name(player)} {_resource(item)} {count}", "Gave")
+
+
+async def locate(console: Console, player: str) -> Point | None:
+    reply = await console.run(f"data get entity {require_player_name(player)} Pos")
+    found = re.search(r"\[([-\d.E]+)d, ([-\d.E]+)d, ([-\d.E]+)d\]", reply)
+    return (float(found[1]), float(found[2]), float(found[3])) if found else None
+
+
+async def _when_loaded(console: Console, command: str) -> str:
+    for _ in range(_LOAD_SECONDS * 20):
+        if "not loaded" not in (reply := await console.run(command)):
+            return reply
+        await asyncio.sleep(0.05)
+    raise SystemFault(f'The server did not load the chunks for "{command}" in {_LOAD_SECONDS} s.')
+
+
+async def _expect(console: Console, command: str, success: str) -> None:
+    if success not in (reply := await console.run(command)):
+        raise SystemFault(f'The server answered "{command}" with: {reply}')
+
+
+def _words(cell: Cell) -> str:
+    return " ".join(map(str, cell))
+
+
+def _resource(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9_]+", name):
+        raise ValueError(f"{name!r} is not the name of an item or a block")
+    return f"minecraft:{name}"
