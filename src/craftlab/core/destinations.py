@@ -43,7 +43,11 @@ def require_private(destination: str) -> Address:
     A name passes only if all its addresses are private. Raises `PublicDestinationError` otherwise, and for anything
     that cannot be read or resolved.
     """
-    host, port = _split(destination.strip())
+    return checked(destination, default_port=GAME_PORT)
+
+
+def checked(destination: str, *, default_port: int) -> Address:
+    host, port = _split(destination.strip(), default_port)
     addresses = _resolve(host)
     for ip in addresses:
         if not any(ip in network for network in _PRIVATE):
@@ -56,7 +60,7 @@ def require_private(destination: str) -> Address:
     return Address(f"{chosen}:{port}" if chosen.version == 4 else f"[{chosen}]:{port}")
 
 
-def _split(destination: str) -> tuple[str, int]:
+def _split(destination: str, default_port: int) -> tuple[str, int]:
     if len(destination) > 260:
         raise PublicDestinationError(f"{shown(destination)} is too long for an address.")
     if bracketed := re.fullmatch(r"\[([^\]]*)\](?::(.*))?", destination):
@@ -67,7 +71,7 @@ def _split(destination: str) -> tuple[str, int]:
         host, port = destination, None
     if port is not None and not (port.isascii() and port.isdigit() and 0 < int(port) < 65536):
         raise PublicDestinationError(f"{shown(destination)} needs a port from 1 to 65535 after the colon.")
-    return host, GAME_PORT if port is None else int(port)
+    return host, default_port if port is None else int(port)
 
 
 def _resolve(host: str) -> list[_Ip]:

@@ -18,6 +18,10 @@ class Record(BaseModel):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True, use_attribute_docstrings=True)
 
 
+class NewerFormatError(InputError):
+    """The file is not damaged: a later craftlab wrote it."""
+
+
 R = TypeVar("R", bound=BaseModel)
 T = TypeVar("T")
 
@@ -43,7 +47,7 @@ def write_record(path: Path, record: BaseModel, *, private: bool = False) -> Non
 
 def require_format(found: object, newest: int, source: object) -> None:
     if isinstance(found, int) and found > newest:
-        raise InputError(f"{source} has format {found}; this craftlab reads up to format {newest}. Upgrade craftlab.")
+        raise NewerFormatError(f"{source} has format {found}; this craftlab reads up to format {newest}. Upgrade craftlab.")
 
 
 def read_record(path: Path, model: type[R]) -> R:

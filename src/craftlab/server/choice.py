@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from craftlab.core.destinations import Address, require_private
+from craftlab.core.destinations import Address, checked, require_private
 from craftlab.core.errors import InputError, shown, suggest
 from craftlab.core.players import require_player_name
 from craftlab.core.records import Record
@@ -21,7 +21,7 @@ class ServerChoice(Record):
     jar: Path | None = None
     accept_eula: bool = False
     listen: str = "127.0.0.1"
-    port: int | None = None
+    """ADDRESS[:PORT]; without a port, a free one is chosen."""
     allow: tuple[str, ...] = ()
     """People to put on the allow-list."""
     rcon_port: int | None = None
@@ -40,7 +40,8 @@ class ServerChoice(Record):
         return None if self.kind == "existing" or self.jar else self.version or DEFAULT_VERSION
 
     def listen_address(self) -> Address:
-        return require_private(self.listen)
+        """Port 0 stands for a free one."""
+        return checked(self.listen, default_port=0)
 
     def check(self) -> None:
         """Refuse what cannot work, before anything starts."""

@@ -33,12 +33,13 @@ def write_compose_file(choice: ServerChoice, folder: Path, password: str) -> Pat
     environment = {"EULA": str(choice.accept_eula).upper(), "VERSION": version, "SKIP_SERVER_PROPERTIES": "true"}
     if sys.platform != "win32":
         environment |= {"UID": str(os.getuid()), "GID": str(os.getgid())}
-    game = {"target": GAME_PORT, "host_ip": choice.listen_address().host}
+    listen = choice.listen_address()
+    game = {"target": GAME_PORT, "host_ip": listen.host}
     service = {
         "image": f"itzg/minecraft-server:java{java_needed(version)}",
         "environment": environment | {"MEMORY": "2G"},
         "ports": [
-            game | ({"published": str(choice.port)} if choice.port else {}),
+            game | ({"published": str(listen.port)} if listen.port else {}),
             {"target": RCON_PORT, "host_ip": "127.0.0.1"},
         ],
         "volumes": [{"type": "bind", "source": ".", "target": "/data"}],

@@ -6,6 +6,7 @@ from typing import Literal
 import psutil
 
 from craftlab.core import paths
+from craftlab.core.destinations import require_private
 from craftlab.core.records import Record, read_record
 
 
@@ -20,6 +21,9 @@ class Kept(Record):
     """Of the keeper process."""
     started: float
     """Its start time, since a process id can be used again."""
+
+    def is_at(self, destination: str) -> bool:
+        return require_private(destination) == self.address
 
     def keeper_lives(self) -> bool:
         try:

@@ -25,7 +25,7 @@ def configure_local(choice: ServerChoice, folder: Path, password: str, *, allow_
     """Choose the game and RCON addresses for a server on this machine, and write its properties."""
     listen = choice.listen_address()
     with contextlib.ExitStack() as held:
-        game, rcon = (listen.with_port(_reserve(held, listen.host, port)) for port in (choice.port or 0, 0))
+        game, rcon = (listen.with_port(_reserve(held, listen.host, port)) for port in (listen.port, 0))
     settings = {"server-ip": game.host, "server-port": game.port, "rcon.port": rcon.port, "rcon.password": password}
     write_properties(folder, settings | {"white-list": allow_list})
     return game, rcon

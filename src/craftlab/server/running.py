@@ -92,7 +92,7 @@ async def _ready(launched: Launched, console: Console) -> Status:
 
 async def _reach(choice: ServerChoice) -> Server:
     address = require_private(choice.server)
-    if (kept := read_kept()) and kept.address == address:
+    if (kept := read_kept()) and kept.is_at(address):
         console = Console(require_private(kept.rcon), kept.password)
         return Server(kept.kind, address, await ping(address), console, True, kept.folder)
     password = _rcon_password(choice)

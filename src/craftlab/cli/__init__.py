@@ -1,0 +1,1 @@
+"""The command line: parse arguments, wire parts, print. Each command imports what it needs when it runs."""

@@ -1,0 +1,33 @@
+"""The `craftlab` command."""
+
+import sys
+
+import typer
+
+from craftlab.cli import npc, server, top
+from craftlab.cli.output import report_error, show_progress
+from craftlab.core.errors import CraftlabError, SystemFault
+
+app = typer.Typer(
+    help="A lab for Minecraft Java agents on private servers.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(top.app)
+app.add_typer(server.app, name="server")
+app.add_typer(npc.app, name="npc")
+
+
+def main() -> None:
+    show_progress()
+    try:
+        app(prog_name="craftlab")
+    except CraftlabError as error:
+        report_error(str(error))
+        sys.exit(error.exit_status)
+    except OSError as error:  # a full disk, a read-only folder
+        report_error(f"{error.strerror}: {error.filename}" if error.filename else str(error))
+        sys.exit(SystemFault.exit_status)

@@ -1,0 +1,113 @@
+"""`craftlab npc`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from craftlab.cli import options
+from craftlab.cli.output import show, show_json
+
+app = typer.Typer(help="Write, run and inspect NPC scenarios.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_shipped(as_json: options.Json = False) -> None:
+    """The shipped scenarios."""
+    from craftlab.core.userfiles import UserFile
+    from craftlab.npc.loading import SCHEMA_FILE, shipped
+
+    found = [{"name": name, "description": UserFile(path).data["description"], "path": path} for name, path in shipped().items()]
+    if as_json:
+        show_json({"scenarios": found, "schema": SCHEMA_FILE})
+        return
+    for entry in found:
+        show((f"{entry['name']:20}", "bold"), entry["description"])
+    show((f"The files are in {found[0]['path'].parent}", "dim"))
+
+
+@app.command()
+def new(
+    file: Annotated[Path, typer.Argument(metavar="[FILE]")] = Path("scenario.yaml"), as_json: options.Json = False
+) -> None:
+    """Write a commented starter scenario."""
+    from craftlab.npc.loading import write_starter
+
+    path = write_starter(file)
+    show_json({"path": path}) if as_json else show(f"Wrote {path}. Run it with: craftlab npc run {path}")
+
+
+@app.command()
+def validate(scenario: options.ScenarioName, as_json: options.Json = False) -> None:
+    """Read a scenario and report its mistakes, without running it."""
+    from craftlab.core.signals import run_interruptibly
+    from craftlab.npc.loading import load_scenario
+
+    loaded = run_interruptibly(load_scenario(scenario, game_version=None))
+    if as_json:
+        show_json({"scenario": loaded.model_dump(mode="json", exclude_unset=True)})
+    else:
+        show(f"{loaded.name} is valid: actors {', '.join(loaded.actors)}; checks {', '.join(loaded.checks) or 'none'}.")
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    scenario: options.ScenarioName,
+    server: options.Server = "embedded",
+    out: options.Out = None,
+    seed: options.Seed = 0,
+    allow: options.Allow = None,
+    version: options.Version = None,
+    jar: options.Jar = None,
+    accept_eula: options.AcceptEula = False,
+    rcon_port: options.RconPort = None,
+    rcon_password_file: options.RconPasswordFile = None,
+    allow_setup: options.AllowSetup = False,
+    origin: options.Origin = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a scenario, and leave its evidence in a folder."""
+    from craftlab.cli.telling import show_verdict, storyteller, summary
+    from craftlab.core.signals import run_interruptibly
+    from craftlab.npc.loading import load_scenario
+    from craftlab.npc.run import Plan, run_scenario
+
+    choice = options.server_choice(context)
+    loaded = run_interruptibly(load_scenario(scenario, game_version=choice.expected_version, origin=origin))
+    finished = run_interruptibly(run_scenario(Plan(loaded, choice, out, seed, storyteller(loaded, stderr=as_json))))
+    show_json(summary(finished)) if as_json else show_verdict(finished.transcript, finished.folder)
+    raise typer.Exit(finished.exit_status)
+
+
+@app.command("show")
+def show_run(folder: options.RunDir, as_json: options.Json = False) -> None:
+    """Tell a run's story from its events, also if it was killed."""
+    from craftlab.cli.telling import show_verdict, storyteller
+    from craftlab.npc.events import read_events
+    from craftlab.npc.transcript import read_scenario, transcribe
+
+    events, scenario = read_events(folder), read_scenario(folder)
+    transcript = transcribe(scenario, events)
+    if as_json:
+        show_json(transcript.model_dump(mode="json"))
+        return
+    tell = storyteller(scenario, stderr=False)
+    for event in events:
+        tell(event)
+    show_verdict(transcript, folder)
+
+
+@app.command()
+def verify(folder: options.RunDir, as_json: options.Json = False) -> None:
+    """Check a run's checksums and recompute its verdict, offline. Exit status 1 if the evidence does not hold."""
+    from craftlab.npc import transcript
+
+    found = transcript.verify(folder)
+    if as_json:
+        show_json(found.model_dump())
+    elif found.verified:
+        show(("verified", "bold green"), f": the files are as sealed, and the events give the verdict {found.status}.")
+    else:
+        show(("not verified", "bold red"), *(f"\n  {problem}" for problem in found.problems))
+    raise typer.Exit(0 if found.verified else 1)

@@ -1,0 +1,43 @@
+"""Printing a run: its story, and its verdict."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from craftlab.cli.output import show
+from craftlab.npc.events import Event
+from craftlab.npc.run import Run
+from craftlab.npc.scenario import Scenario
+from craftlab.npc.story import narrate
+from craftlab.npc.transcript import Transcript
+
+_TONES = {"speech": "cyan", "aside": "dim", "done": "", "blocked": "yellow", "invalid": "magenta", "transient": "red"}
+_VERDICTS = {"success": "bold green", "failed": "bold red", "error": "bold red", "interrupted": "bold yellow"}
+
+
+def storyteller(scenario: Scenario, *, stderr: bool) -> Callable[[Event], None]:
+    show((scenario.name, "bold"), f": {scenario.description}" if scenario.description else "", stderr=stderr)
+    width = max(map(len, scenario.people))
+
+    def tell(event: Event) -> None:
+        if line := narrate(event):
+            stamp, who = (f"{line.seconds:6.1f}s ", "dim"), (f"{line.who:{width}} ", "bold")
+            show(stamp, who, (line.words, _TONES[line.tone]), stderr=stderr)
+
+    return tell
+
+
+def show_verdict(transcript: Transcript, folder: Path) -> None:
+    final = transcript.final
+    show((f"{transcript.probe}: {final.status}", _VERDICTS[final.status]))
+    if final.status in ("error", "interrupted") or not transcript.categories:
+        show(f"  {final.why}")
+    else:
+        for name, state in transcript.categories.items():
+            style = "green" if state == "passed" else "red"
+            show((f"  {state} ", style), name, (f": {transcript.reasons[name]}", "dim" if state == "passed" else ""))
+    show(f"  run folder: {folder}")
+
+
+def summary(run: Run) -> dict[str, object]:
+    final = run.transcript.final
+    return {"status": final.status, "run_dir": run.folder, "categories": run.transcript.categories, "why": final.why}

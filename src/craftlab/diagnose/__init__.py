@@ -1,0 +1,1 @@
+"""`doctor` and `server check`: what works, what does not, and the remedy."""

@@ -1,0 +1,22 @@
+"""The form of a diagnosis."""
+
+from typing import Literal
+
+from craftlab.core.records import Record
+
+
+class Finding(Record):
+    name: str
+    state: Literal["ok", "failed", "absent", "skipped"]
+    """absent: an optional part is not there. skipped: it could not be tried."""
+    detail: str
+    """What was found, with the remedy if one is needed."""
+
+
+class Diagnosis(Record):
+    ok: bool
+    findings: list[Finding]
+
+    @staticmethod
+    def of(findings: list[Finding]) -> "Diagnosis":
+        return Diagnosis(ok=all(finding.state != "failed" for finding in findings), findings=findings)

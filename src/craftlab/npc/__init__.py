@@ -1,0 +1,1 @@
+"""NPCs: scenarios, tools, dialogue, memory, providers, checks and transcripts."""

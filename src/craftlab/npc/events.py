@@ -1,0 +1,162 @@
+"""The events of a run, one a line in `events.jsonl`. The transcript and the verdict are computed from them alone."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue, TypeAdapter
+
+from craftlab.body.messages import Point
+from craftlab.core.errors import InputError
+from craftlab.core.records import LineWriter, Record, read_lines
+from craftlab.npc.geometry import Cell
+from craftlab.npc.observation import Observation
+from craftlab.npc.results import Result
+
+EVENTS = "events.jsonl"
+FORMAT = 1
+
+
+class _Event(Record):
+    seq: int = 0
+    t: float = 0
+    """Seconds since the run started."""
+
+
+class Started(_Event):
+    event: Literal["started"] = "started"
+    format: int = FORMAT
+    probe: str
+    at: str
+    """The date and time, in ISO 8601."""
+    craftlab: str
+    seed: int
+
+
+class Ready(_Event):
+    """Every actor has joined, and the world is set up."""
+
+    event: Literal["ready"] = "ready"
+    server: str
+    address: str
+    version: str
+    origin: Cell
+    set_up: bool
+
+
+class Proposed(_Event):
+    event: Literal["proposed"] = "proposed"
+    actor: str
+    tool: str
+    args: JsonValue
+
+
+class Stepped(_Event):
+    event: Literal["step"] = "step"
+    actor: str
+    observation: Observation
+    tool: str
+    args: JsonValue
+    result: Result
+
+
+class Said(_Event):
+    event: Literal["said"] = "said"
+    actor: str
+    to: str | None
+    lines: list[str]
+    """As sent to the server."""
+
+
+class Heard(_Event):
+    """A line reached this actor's own connection, within earshot; for a human, the server echoed it."""
+
+    event: Literal["heard"] = "heard"
+    actor: str
+    speaker: str
+    to: str | None
+    text: str
+    distance: float | None
+
+
+class Faced(_Event):
+    """How far an actor's head is from pointing at a target, as another connection saw it."""
+
+    event: Literal["faced"] = "faced"
+    actor: str
+    target: str
+    witness: str
+    error_degrees: float
+
+
+class Incident(_Event):
+    event: Literal["incident"] = "incident"
+    actor: str | None
+    kind: str
+    detail: str = ""
+
+
+class Retired(_Event):
+    """An actor takes no more turns."""
+
+    event: Literal["retired"] = "retired"
+    actor: str
+    reason: str
+
+
+class ActorState(Record):
+    position: Point
+    inventory: dict[str, int]
+    sees: dict[str, Point]
+
+
+class BlockState(Record):
+    at: Cell
+    block: str | None
+
+
+class Snapshot(_Event):
+    """The world at the end, from each actor's own connection."""
+
+    event: Literal["snapshot"] = "snapshot"
+    actors: dict[str, ActorState]
+    blocks: list[BlockState]
+
+
+class Ended(_Event):
+    event: Literal["ended"] = "ended"
+    reason: Literal["finished", "limit", "interrupted", "fault"]
+    detail: str = ""
+
+
+Event = Started | Ready | Proposed | Stepped | Said | Heard | Faced | Incident | Retired | Snapshot | Ended
+_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+
+
+class EventLog:
+    def __init__(self, folder: Path, watcher: Callable[[Event], None] | None) -> None:
+        self._writer = LineWriter(folder / EVENTS)
+        self._watcher = watcher
+        self._began = time.monotonic()
+        self._count = 0
+        self._closed = False
+
+    def add(self, event: Event) -> None:
+        if self._closed:  # the sounds of teardown are not evidence
+            return
+        event.seq, event.t = self._count, round(time.monotonic() - self._began, 3)
+        self._count += 1
+        self._writer.append(event)
+        if self._watcher:
+            self._watcher(event)
+
+    def close(self) -> None:
+        self._closed = True
+        self._writer.close()
+
+
+def read_events(folder: Path) -> list[Event]:
+    if not (folder / EVENTS).is_file():
+        raise InputError(f"{folder} is not a run folder: it has no {EVENTS}.")
+    return list(read_lines(folder / EVENTS, _EVENT, FORMAT))

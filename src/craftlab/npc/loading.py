@@ -1,0 +1,67 @@
+"""Finding and reading scenario files, and what is shipped to help write them."""
+
+import contextlib
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from craftlab.body.catalog import catalog
+from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.records import write_atomically
+from craftlab.core.userfiles import UserFile
+from craftlab.npc.names import Vocabulary, WorldCell, listed
+from craftlab.npc.scenario import Scenario
+
+_HERE = Path(__file__).parent
+SCHEMA_FILE = _HERE / "scenario.schema.json"
+
+
+def shipped() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((_HERE / "scenarios").glob("*.yaml"))}
+
+
+def locate(scenario: str) -> Path:
+    """A file, or else a shipped name."""
+    path = Path(scenario).expanduser()
+    with contextlib.suppress(OSError):
+        if path.exists() and not path.is_dir():
+            return path
+    if scenario in shipped():
+        return shipped()[scenario]
+    nearby = [str(file) for pattern in ("*.yaml", "*.yml") for file in path.parent.glob(pattern)]
+    hint = suggest(scenario, [*shipped(), *nearby])
+    raise InputError(f"{shown(scenario, 200)} is neither a file nor a shipped scenario. {hint}".strip())
+
+
+async def load_scenario(scenario: str, *, game_version: str | None, origin: str | None = None) -> Scenario:
+    """Read a scenario with every name checked, items and blocks against `game_version` if that is known."""
+    path = locate(scenario)
+    file = UserFile(path)
+    known = Vocabulary()
+    if isinstance(data := file.data, dict):
+        data["name"] = data.get("name") or path.stem[:80]
+        if origin:
+            data["origin"] = _origin(origin)
+        if isinstance(actors := data.get("actors"), dict):
+            players = [name for name in listed(data.get("players")) if isinstance(name, str)]
+            known = Vocabulary(actors=list(actors), people=[*actors, *players])
+    file.validate(Scenario, known)  # first without the game's data, which may have to be installed
+    return file.validate(Scenario, dataclasses.replace(known, catalog=await catalog(game_version)))
+
+
+def _origin(text: str) -> Any:
+    try:
+        return TypeAdapter(WorldCell).validate_python(text)
+    except ValidationError:
+        raise InputError(f"--origin takes three whole numbers, such as 100,64,-200, not {shown(text)}.") from None
+
+
+def write_starter(path: Path) -> Path:
+    path = path if path.suffix else path.with_suffix(".yaml")
+    if path.exists():
+        raise InputError(f"{path} already exists, and craftlab overwrites nothing. Choose another name.")
+    schema_line = f"# yaml-language-server: $schema={SCHEMA_FILE.as_uri()}\n"
+    write_atomically(path, schema_line.encode() + (_HERE / "starter.yaml").read_bytes())
+    return path

@@ -1,0 +1,62 @@
+"""What an actor keeps. Every part is bounded: the oldest entry makes room."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from craftlab.core.records import Record
+
+MAX_NOTES = 200
+MAX_NOTE_LENGTH = 500
+MAX_LINES = 200
+MAX_ACQUAINTANCES = 100
+
+
+class Line(Record):
+    number: int
+    """Counts the lines that this actor has heard or said."""
+    speaker: str
+    to: str | None
+    """Whom it was addressed to, if anyone."""
+    text: str
+
+
+class Acquaintance(Record):
+    lines_heard: int = 0
+    last_said: str = ""
+
+
+class Failure(Record):
+    tool: str
+    code: str
+    message: str
+
+
+class Memory(Record):
+    format: Literal[1] = 1
+    actor: str
+    notes: list[str] = Field(default_factory=list)
+    lines: list[Line] = Field(default_factory=list)
+    """Heard and said, oldest first."""
+    people: dict[str, Acquaintance] = Field(default_factory=dict)
+    last_failure: Failure | None = None
+
+    @property
+    def line_count(self) -> int:
+        return self.lines[-1].number if self.lines else 0
+
+    def note(self, text: str) -> None:
+        self.notes = [*(note for note in self.notes if note != text), text][-MAX_NOTES:]
+
+    def add_line(self, speaker: str, to: str | None, text: str) -> None:
+        self.lines = [*self.lines, Line(number=self.line_count + 1, speaker=speaker, to=to, text=text)][-MAX_LINES:]
+        if speaker != self.actor:
+            known = self.people.pop(speaker, Acquaintance())
+            self.people[speaker] = Acquaintance(lines_heard=known.lines_heard + 1, last_said=text)
+            self.people = dict(list(self.people.items())[-MAX_ACQUAINTANCES:])
+
+    def heard(self, after: int = 0) -> list[Line]:
+        return [line for line in self.lines if line.speaker != self.actor and line.number > after]
+
+    def said(self) -> list[Line]:
+        return [line for line in self.lines if line.speaker == self.actor]

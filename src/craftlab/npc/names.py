@@ -1,0 +1,97 @@
+"""Names and places as people and models write them, checked against what exists where that is known."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+
+from craftlab.body.catalog import Catalog
+from craftlab.core.errors import shown, suggest
+from craftlab.core.players import require_player_name
+
+MAX_OFFSET = 256
+"""How far from its origin a scenario may place things, in blocks."""
+MAX_TEXT = 20_000
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The validation context. What is None is not checked."""
+
+    actors: Collection[str] | None = None
+    people: Collection[str] | None = None
+    """The actors, and the players who may be named."""
+    catalog: Catalog | None = None
+
+
+def vocabulary(info: ValidationInfo) -> Vocabulary:
+    return info.context if isinstance(info.context, Vocabulary) else Vocabulary()
+
+
+def _member(name: str, known: Collection[str] | None, what: str) -> str:
+    if known is None:
+        return require_player_name(name)
+    for candidate in known:
+        if candidate.casefold() == name.strip().casefold():
+            return candidate
+    raise ValueError(f"{shown(name)} is not {what}. {suggest(name, known)}".strip())
+
+
+def _resource(name: str, known: Collection[str] | None, what: str) -> str:
+    plain = re.sub(r"[\s-]+", "_", name.strip().lower()).removeprefix("minecraft:")
+    if re.fullmatch(r"[a-z0-9_]{1,64}", plain) and (known is None or plain in known):
+        return plain
+    raise ValueError(f"{shown(name)} is not {what}. {suggest(plain, known or ())}".strip())
+
+
+def _actor(name: str, info: ValidationInfo) -> str:
+    return _member(name, vocabulary(info).actors, "an actor of this scenario")
+
+
+def _person(name: str, info: ValidationInfo) -> str:
+    return _member(name, vocabulary(info).people, "an actor or a known player")
+
+
+def _item(name: str, info: ValidationInfo) -> str:
+    catalog = vocabulary(info).catalog
+    return _resource(name, catalog.stack_sizes if catalog else None, "an item")
+
+
+def _block(name: str, info: ValidationInfo) -> str:
+    catalog = vocabulary(info).catalog
+    return _resource(name, catalog.blocks if catalog else None, "a block")
+
+
+def _triple(value: Any) -> Any:
+    if isinstance(value, dict) and set(value) == {"x", "y", "z"}:
+        return [value["x"], value["y"], value["z"]]
+    if isinstance(value, str):
+        value = value.strip("[]() ").replace(",", " ").split()
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise ValueError("a position is three numbers, such as [5, 0, -3].")
+    return value
+
+
+def listed(value: Any) -> Any:
+    """One entry stands for a list of it."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
+PlayerName = Annotated[str, AfterValidator(require_player_name)]
+ActorName = Annotated[str, AfterValidator(_actor)]
+PersonName = Annotated[str, AfterValidator(_person)]
+ItemName = Annotated[str, AfterValidator(_item)]
+BlockName = Annotated[str, AfterValidator(_block)]
+Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
+Count = Annotated[int, Field(ge=1, le=36 * 64)]
+
+_Whole = Annotated[int, Field(ge=-MAX_OFFSET, le=MAX_OFFSET)]
+_Near = Annotated[float, Field(ge=-MAX_OFFSET, le=MAX_OFFSET)]
+_Far = Annotated[float, Field(ge=-30_000_000, le=30_000_000)]
+_FarWhole = Annotated[int, Field(ge=-29_000_000, le=29_000_000)]
+BlockOffset = Annotated[tuple[_Whole, _Whole, _Whole], BeforeValidator(_triple)]
+StartOffset = Annotated[tuple[_Near, _Near, _Near], BeforeValidator(_triple)]
+Position = Annotated[tuple[_Far, _Far, _Far], BeforeValidator(_triple)]
+WorldCell = Annotated[tuple[_FarWhole, _FarWhole, _FarWhole], BeforeValidator(_triple)]

@@ -1,0 +1,59 @@
+"""What an actor knows when it decides. Positions are in the scenario's coordinates."""
+
+from pydantic import JsonValue
+
+from craftlab.body.messages import Point
+from craftlab.core.records import Record
+from craftlab.npc.memory import Line
+from craftlab.npc.results import Result
+
+MAX_ACTORS = 16
+MAX_ITEMS = 16
+MAX_HEARD = 8
+MAX_SAID = 4
+MAX_NOTES = 5
+
+
+class Outcome(Record):
+    tool: str
+    args: JsonValue
+    result: Result
+
+
+class OwnStatus(Record):
+    position: Point
+    health: float
+    food: int
+    busy: bool
+    talking_to: str | None
+    turn: str | None
+    unanswered: list[str]
+    """Those who have addressed this actor and had no answer."""
+
+
+class SeenActor(Record):
+    name: str
+    distance: float
+    position: Point
+    busy: bool
+    """Whether a line from this observer would be turned away."""
+    human: bool
+
+
+class SeenItem(Record):
+    item: str
+    count: int
+    distance: float
+    position: Point
+
+
+class Observation(Record):
+    last: Outcome | None
+    status: OwnStatus
+    inventory: dict[str, int]
+    actors: list[SeenActor]
+    """The nearest first."""
+    items: list[SeenItem]
+    heard: list[Line]
+    said: list[Line]
+    notes: list[str]

@@ -1,0 +1,57 @@
+"""The provider that follows a scenario's script."""
+
+import collections
+from dataclasses import dataclass
+
+from craftlab.npc.actor import Actor
+from craftlab.npc.providers.base import Proposal, Provider
+from craftlab.npc.script import WAIT_SECONDS, Cue, Step
+
+
+@dataclass(frozen=True)
+class _Again:
+    """The end of one round of a `repeat`."""
+
+    step: Step
+    rounds_left: int
+
+
+class Scripted(Provider):
+    def __init__(self, script: list[Step], lines_before: int = 0) -> None:
+        self._todo: collections.deque[Step | _Again] = collections.deque(script)
+        self._lines_used = lines_before
+
+    @property
+    def exhausted(self) -> bool:
+        return all(isinstance(entry, _Again) and not entry.rounds_left for entry in self._todo)
+
+    async def propose(self, actor: Actor) -> Proposal | None:
+        while self._todo:
+            seen, entry = await actor.observe(), self._todo.popleft()
+            if isinstance(entry, _Again):
+                until = entry.step.until
+                if entry.rounds_left and not (until and until.holds(seen, seen.heard)):
+                    self._next(*entry.step.do or (), _Again(entry.step, entry.rounds_left - 1))
+            elif call := entry.call():
+                return Proposal(*call)
+            elif entry.repeat:
+                self._next(*entry.do or (), _Again(entry, entry.repeat - 1))
+            elif entry.test:
+                self._next(*(entry.then if entry.test.holds(seen, seen.heard) else entry.otherwise) or ())
+            elif entry.wait_for and not await self._wait(actor, entry.wait_for, entry.seconds or WAIT_SECONDS):
+                self._next(*entry.otherwise or ())
+        return None
+
+    def _next(self, *entries: Step | _Again) -> None:
+        self._todo.extendleft(reversed(entries))
+
+    async def _wait(self, actor: Actor, cue: Cue, seconds: float) -> bool:
+        async def holds() -> bool:
+            seen, fresh = await actor.observe(), actor.memory.heard(after=self._lines_used)
+            if not cue.holds(seen, fresh):
+                return False
+            if cue.heard:
+                self._lines_used = next(filter(cue.heard.matches, fresh)).number
+            return True
+
+        return await actor.stage.schedule.pause(actor.name, holds, seconds)

@@ -1,0 +1,45 @@
+"""What a tool call comes to."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, JsonValue
+
+from craftlab.core.records import Record
+
+Status = Literal["done", "blocked", "invalid", "transient"]
+
+
+class Result(Record):
+    """A tool may add fields of its own, such as `distance_after`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    ok: bool
+    status: Status
+    """done; blocked (the world said no); invalid (the call was wrong); transient (the system failed)."""
+    code: str
+    message: str
+
+    @property
+    def details(self) -> dict[str, JsonValue]:
+        return dict(self.model_extra or {})
+
+
+def result(status: Status, code: str, message: str, /, **details: object) -> Result:
+    return Result.model_validate({**details, "ok": status == "done", "status": status, "code": code, "message": message})
+
+
+def done(code: str, message: str, /, **details: object) -> Result:
+    return result("done", code, message, **details)
+
+
+def blocked(code: str, message: str, /, **details: object) -> Result:
+    return result("blocked", code, message, **details)
+
+
+def invalid(code: str, message: str, /, **details: object) -> Result:
+    return result("invalid", code, message, **details)
+
+
+def transient(code: str, message: str, /, **details: object) -> Result:
+    return result("transient", code, message, **details)

@@ -1,0 +1,27 @@
+"""The JSON Schema of scenario files, for editors. `scenario.schema.json` is this module's output."""
+
+from typing import Any
+
+from craftlab.npc.scenario import Scenario
+from craftlab.npc.tools import TOOLS
+
+
+def scenario_schema() -> dict[str, Any]:
+    """The models' schema, widened by the short forms that the reader accepts."""
+    schema = Scenario.model_json_schema()
+    definitions = schema["$defs"]
+    bare = [name for name, tool in TOOLS.items() if not tool.arguments.model_json_schema().get("required")]
+
+    def one_or_many(many: dict[str, Any]) -> dict[str, Any]:
+        return {"anyOf": [many, many["items"]]}
+
+    for key in ("then", "else", "do"):
+        branch = definitions["Step"]["properties"][key]
+        branch["anyOf"][0] = one_or_many(branch["anyOf"][0])
+    definitions["Step"] = {"anyOf": [definitions["Step"], {"enum": bare}]}
+    definitions["Amount"] = {"anyOf": [definitions["Amount"], {"type": "string"}]}
+    definitions["Role"] = {"anyOf": [definitions["Role"], {"type": "null"}]}
+    top = schema["properties"]
+    top["checks"]["additionalProperties"] = one_or_many(top["checks"]["additionalProperties"])
+    top["players"] = one_or_many(top["players"])
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

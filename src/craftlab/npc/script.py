@@ -1,0 +1,130 @@
+"""The syntax of scripts: tool calls, and `if`, `wait_for` and `repeat` over what the actor observes."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, create_model, model_validator
+
+from craftlab.core.mistakes import Written
+from craftlab.npc.memory import Line
+from craftlab.npc.names import Count, ItemName, PersonName, Text, listed
+from craftlab.npc.observation import Observation
+from craftlab.npc.tools import TOOLS
+
+WAIT_SECONDS = 30
+
+
+class HeardLine(Written):
+    speaker: PersonName | None = Field(None, alias="from")
+    contains: Text | None = None
+    """Case is ignored."""
+
+    def matches(self, line: Line) -> bool:
+        return self.speaker in (None, line.speaker) and (self.contains or "").casefold() in line.text.casefold()
+
+
+class Amount(Written):
+    item: ItemName
+    count: Count = 1
+    """At least."""
+
+    @classmethod
+    def shorthand(cls, data: Any) -> Any:
+        return {"item": data} if isinstance(data, str) else data
+
+
+class Nearness(Written):
+    target: PersonName
+    within: float = Field(gt=0)
+
+
+class Cue(Written):
+    """Something an actor can tell from its observation. All that are given must hold."""
+
+    code: str | None = None
+    """The code of the last result."""
+    ok: bool | None = None
+    """Whether the last call succeeded."""
+    heard: HeardLine | None = None
+    sees_item: Amount | None = None
+    has: Amount | None = None
+    near: Nearness | None = None
+    available: PersonName | None = None
+    """Someone in sight who is not busy."""
+    negated: "Cue | None" = Field(None, alias="not")
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("a condition is missing here, such as {code: busy}.")
+        return self
+
+    def holds(self, seen: Observation, lines: list[Line]) -> bool:
+        last = seen.last.result if seen.last else None
+        lying = sum(pile.count for pile in seen.items if self.sees_item and pile.item == self.sees_item.item)
+        near = self.near
+        return all(
+            (
+                self.code is None or bool(last and last.code == self.code),
+                self.ok is None or bool(last and last.ok == self.ok),
+                self.heard is None or any(map(self.heard.matches, lines)),
+                self.sees_item is None or lying >= self.sees_item.count,
+                self.has is None or seen.inventory.get(self.has.item, 0) >= self.has.count,
+                near is None or any(a.name == near.target and a.distance <= near.within for a in seen.actors),
+                self.available is None or any(a.name == self.available and not a.busy for a in seen.actors),
+                self.negated is None or not self.negated.holds(seen, lines),
+            )
+        )
+
+
+Steps = Annotated[list["Step"], BeforeValidator(listed)]
+_COMPANIONS = {"if": {"then", "else"}, "wait_for": {"seconds", "else"}, "repeat": {"do", "until"}}
+
+
+class _Flow(Written):
+    """One tool call, or one of `if`, `wait_for` and `repeat`."""
+
+    test: Cue | None = Field(None, alias="if")
+    then: Steps | None = None
+    otherwise: Steps | None = Field(None, alias="else")
+    """Taken when `if` does not hold, or `wait_for` runs out of time."""
+    wait_for: Cue | None = None
+    """Takes no step. Each line heard satisfies one `wait_for` only."""
+    seconds: float | None = Field(None, gt=0, le=86_400)
+    """How long `wait_for` waits: 30 by default."""
+    repeat: int | None = Field(None, ge=1, le=100_000)
+    do: Steps | None = None
+    until: Cue | None = None
+    """Ends `repeat` early; tested after each round."""
+
+    @classmethod
+    def shorthand(cls, data: Any) -> Any:
+        data = {data: None} if isinstance(data, str) else data
+        if isinstance(data, dict):
+            return {key: {} if value is None and key in TOOLS else value for key, value in data.items()}
+        return data
+
+    @model_validator(mode="after")
+    def _one_thing(self) -> Self:
+        keys = {type(self).model_fields[name].alias or name for name in self.model_fields_set}
+        heads = sorted(keys & {*TOOLS, *_COMPANIONS})
+        if len(heads) != 1:
+            found = f"this one has {' and '.join(heads)}. Start each with a dash" if heads else "this one has none"
+            raise ValueError(f"a step is one tool call, or if, wait_for or repeat; {found}.")
+        if strays := keys - {heads[0]} - _COMPANIONS.get(heads[0], set()):
+            raise ValueError(f'"{min(strays)}" does not go beside "{heads[0]}". Check its indentation.')
+        if (self.test and self.then is None and self.otherwise is None) or (self.repeat and not self.do):
+            raise ValueError(f'"{heads[0]}" needs "{"then" if self.test else "do"}".')
+        return self
+
+    def call(self) -> tuple[str, dict[str, JsonValue]] | None:
+        for name in self.model_fields_set & TOOLS.keys():
+            return name, getattr(self, name).model_dump(mode="json", exclude_unset=True)
+        return None
+
+
+if TYPE_CHECKING:
+    Step = _Flow
+else:
+    _calls = {name: (tool.arguments | None, Field(None, description=tool.description)) for name, tool in TOOLS.items()}
+    Step = create_model("Step", __base__=_Flow, __module__=__name__, __doc__=_Flow.__doc__, **_calls)
+    Step.model_rebuild()

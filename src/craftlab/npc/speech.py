@@ -1,0 +1,92 @@
+"""Speaking and hearing. Game chat is global, so earshot is applied here, to what each connection really received."""
+
+import collections
+import re
+from dataclasses import dataclass
+
+from craftlab.body.chat import Speech
+from craftlab.body.messages import BodyEvent, ChatLine
+from craftlab.npc.actor import Actor
+from craftlab.npc.dialogue import Outcome
+from craftlab.npc.events import Heard, Said
+from craftlab.npc.geometry import distance
+from craftlab.npc.schedule import eventually
+from craftlab.npc.stage import Stage
+
+RECEIPT_SECONDS = 5
+_BYSTANDER_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Delivery:
+    received: bool
+    """The listener's connection got every line unchanged; with no listener, or a human one, the server echoed them."""
+    heard_by: list[str]
+    outcome: Outcome | None
+    """What the dialogue made of it, if the listener heard it."""
+
+
+async def speak(actor: Actor, speech: Speech, listener: str | None, *, reply: bool) -> Delivery:
+    stage = actor.stage
+    witness = listener if listener in stage.actors else actor.name
+    assert witness
+    receipts: dict[str, list[ChatLine]] = collections.defaultdict(list)
+    sent: list[str] = []
+
+    def collect(event: BodyEvent) -> None:
+        if isinstance(event, ChatLine) and event.speaker == actor.name:
+            receipts[event.bot].append(event)
+
+    async def witnessed() -> bool:
+        return len(receipts[witness]) >= len(sent)
+
+    async def everyone_has_it() -> bool:
+        return all(len(receipts[name]) >= len(sent) for name in stage.actors)
+
+    try:
+        with stage.body.listening(collect):
+            for line in speech.lines:
+                await actor.bot.chat(line)
+                sent.append(line)
+            if await eventually(witnessed, RECEIPT_SECONDS):
+                await eventually(everyone_has_it, _BYSTANDER_SECONDS)
+        view = await actor.bot.view()
+    finally:
+        if sent:  # also when cut short: those words were spoken
+            stage.log.add(Said(actor=actor.name, to=listener, lines=sent))
+            actor.memory.add_line(actor.name, listener, " ".join(sent))
+
+    # Nothing below waits, so a listener never sees the line before the dialogue has taken it in.
+    heard_by = []
+    for name, lines in receipts.items():
+        if name != actor.name and (near := [line for line in lines if _in_earshot(stage, line)]):
+            _hear(stage.actors[name], actor.name, listener, " ".join(line.text for line in near), near[-1].distance)
+            heard_by += [name] if len(near) == len(lines) else []
+    received = [line.text for line in receipts[witness]] == sent
+    human = view.player(listener) if listener and listener not in stage.actors else None
+    if received and human and (away := distance(view.position, human.position)) <= stage.scenario.earshot:
+        stage.log.add(Heard(actor=human.name, speaker=actor.name, to=listener, text=speech.text, distance=away))
+        heard_by.append(human.name)
+    outcome = None
+    if received and listener and listener in heard_by:
+        outcome = stage.dialogue.line(actor.name, listener, stage.schedule.now(), reply=reply)
+    return Delivery(received, heard_by, outcome)
+
+
+def _in_earshot(stage: Stage, line: ChatLine) -> bool:
+    return line.distance is not None and line.distance <= stage.scenario.earshot
+
+
+def _hear(actor: Actor, speaker: str, to: str | None, text: str, away: float | None) -> None:
+    actor.memory.add_line(speaker, to, text)
+    rounded = None if away is None else round(away, 2)
+    actor.stage.log.add(Heard(actor=actor.name, speaker=speaker, to=to, text=text, distance=rounded))
+
+
+def overhear(stage: Stage, line: ChatLine) -> None:
+    """Take in a line from a player who is not an actor."""
+    if line.speaker not in stage.actors and _in_earshot(stage, line):
+        named = re.search(rf"\b{line.bot}\b", line.text, re.IGNORECASE)
+        if named:
+            stage.dialogue.line(line.speaker, line.bot, stage.schedule.now(), reply=False)
+        _hear(stage.actors[line.bot], line.speaker, line.bot if named else None, line.text, line.distance)

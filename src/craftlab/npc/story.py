@@ -1,0 +1,46 @@
+"""A run's events as sentences, for `npc show` and for watching live."""
+
+import json
+from typing import NamedTuple
+
+from craftlab.npc.events import Ended, Event, Faced, Heard, Incident, Ready, Retired, Said, Stepped
+
+
+class Sentence(NamedTuple):
+    seconds: float
+    who: str
+    words: str
+    tone: str
+    """speech, aside, or a result's status."""
+
+
+def narrate(event: Event) -> Sentence | None:
+    match event:
+        case Ready():
+            where = f"the {event.server} server at {event.address} ({event.version})"
+            return Sentence(event.t, "", f"Everyone is on {where}{'' if event.set_up else ', where they spawned'}.", "aside")
+        case Said():
+            return Sentence(event.t, event.actor, f'{f"to {event.to}: " if event.to else ""}"{" ".join(event.lines)}"', "speech")
+        case Heard():
+            away = "" if event.distance is None else f" from {event.distance:g} blocks"
+            return Sentence(event.t, event.actor, f"hears {event.speaker}{away}", "aside")
+        case Faced():
+            words = f"sees {event.actor} face {event.target}, {event.error_degrees:g} degrees off"
+            return Sentence(event.t, event.witness, words, "aside")
+        case Stepped():
+            words = f"{event.tool or 'no call'}{_arguments(event)} -> {event.result.code}: {event.result.message}"
+            return Sentence(event.t, event.actor, words, event.result.status)
+        case Incident():
+            return Sentence(event.t, event.actor or "", f"{event.kind}: {event.detail}".rstrip(": "), "transient")
+        case Retired() if event.reason != "finished":
+            return Sentence(event.t, event.actor, event.reason, "aside")
+        case Ended(reason="limit"):
+            return Sentence(event.t, "", event.detail, "aside")
+    return None
+
+
+def _arguments(step: Stepped) -> str:
+    given = step.args if isinstance(step.args, dict) else {}
+    spoken = "spoken" in step.result.details  # then the line above has the words
+    values = [json.dumps(value, ensure_ascii=False) for key, value in given.items() if not (spoken and key == "text")]
+    return f"({', '.join(value if len(value) < 80 else value[:77] + '...' for value in values)})" if values else ""

@@ -1,0 +1,86 @@
+"""Saying and answering."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from craftlab.body.chat import MAX_LINE_UNITS, MAX_LINES, to_speech
+from craftlab.core.mistakes import Written
+from craftlab.npc.actor import Actor
+from craftlab.npc.geometry import distance
+from craftlab.npc.names import PersonName, Text
+from craftlab.npc.results import Result, blocked, done, transient
+from craftlab.npc.speech import speak
+from craftlab.npc.tools.base import Stop, find_person, tool
+
+
+def _speakable(text: str) -> str:
+    if not to_speech(text).lines:
+        raise ValueError('"text" holds nothing that can be said.')
+    return text
+
+
+Words = Annotated[Text, AfterValidator(_speakable)]
+
+
+class Say(Written):
+    text: Words
+    target: PersonName | None = None
+    """Whom the line is for. Others in earshot hear it too."""
+
+
+@tool
+async def say(actor: Actor, args: Say) -> Result:
+    """Say something aloud, to one person or to whoever is near."""
+    return await utter(actor, args.text, args.target, reply=False)
+
+
+class ReplyTo(Written):
+    source: PersonName
+    """Who spoke to you."""
+    text: Words
+
+
+@tool
+async def reply_to(actor: Actor, args: ReplyTo) -> Result:
+    """Answer someone who has spoken to you."""
+    stage = actor.stage
+    if args.source not in stage.dialogue.standing(actor.name, stage.schedule.now()).unanswered:
+        return blocked("nothing_to_answer", f"{args.source} has said nothing to you that awaits an answer.")
+    return await utter(actor, args.text, args.source, reply=True)
+
+
+async def require_earshot(actor: Actor, listener: str) -> None:
+    view, earshot = await actor.bot.view(), actor.stage.scenario.earshot
+    away = distance(view.position, find_person(actor, view, listener).position)
+    if away > earshot:
+        message = f"{listener} is {away} blocks away, and speech carries {earshot:g}. Move closer."
+        raise Stop(blocked("target_too_far", message, distance=away))
+
+
+async def utter(actor: Actor, text: str, listener: str | None, *, reply: bool) -> Result:
+    if listener:
+        await require_earshot(actor, listener)
+    speech = to_speech(text)
+    delivery = await speak(actor, speech, listener, reply=reply)
+    facts = {"spoken": speech.text, "heard_by": delivery.heard_by, "truncated": speech.truncated}
+    cut = f" It was cut at the limit of {MAX_LINES} lines of {MAX_LINE_UNITS} characters." if speech.truncated else ""
+    if not delivery.received:
+        return transient("not_delivered", "The server did not pass the line on as it was sent.", **facts)
+    if not listener:
+        if not delivery.heard_by and not await _humans_in_earshot(actor):
+            return blocked("no_listener", f"Nobody is near enough to hear.{cut}", **facts)
+        return done("delivered", f"Heard by {', '.join(delivery.heard_by) or 'a player'}.{cut}", **facts)
+    if delivery.outcome is None:
+        return blocked("target_too_far", f"{listener} moved out of earshot.{cut}", **facts)
+    if delivery.outcome == "busy":
+        return blocked("busy", f"{listener} heard you, but is busy. Wait, then try again.{cut}", **facts)
+    if delivery.outcome == "busy_reply":
+        return done("busy_reply", f"{listener} heard you. You were busy, so no conversation opened.{cut}", **facts)
+    return done(delivery.outcome, f"{listener} heard you.{cut}", **facts)
+
+
+async def _humans_in_earshot(actor: Actor) -> bool:
+    view, stage = await actor.bot.view(), actor.stage
+    humans = (player for player in view.players if player.name not in stage.actors)
+    return any(distance(view.position, human.position) <= stage.scenario.earshot for human in humans)
