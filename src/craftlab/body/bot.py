@@ -79,9 +79,6 @@ class Bot:
         if isinstance(event, SignIn) and event.bot == self.name:
             log.warning("To sign %s in, open %s and enter the code %s", self.name, event.url, event.code)
 
-    async def leave(self) -> None:
-        await self._body.request("leave", self.name)
-
     async def view(self) -> View:
         return View.model_validate(await self._body.request("view", self.name))
 

@@ -99,4 +99,5 @@ class Reply(Record):
 
 
 BodyEvent = ChatLine | Collected | Died | Disconnected | SignIn
-MESSAGE: TypeAdapter[BodyEvent | Reply] = TypeAdapter(Annotated[BodyEvent, Field(discriminator="event")] | Reply)
+_Tagged = Annotated[BodyEvent, Field(discriminator="event")]
+MESSAGE: TypeAdapter[BodyEvent | Reply] = TypeAdapter(_Tagged | Reply)

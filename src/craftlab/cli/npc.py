@@ -17,7 +17,10 @@ def list_shipped(as_json: options.Json = False) -> None:
     from craftlab.core.userfiles import UserFile
     from craftlab.npc.loading import SCHEMA_FILE, shipped
 
-    found = [{"name": name, "description": UserFile(path).data["description"], "path": path} for name, path in shipped().items()]
+    found = [
+        {"name": name, "description": UserFile(path).data["description"], "path": path}
+        for name, path in shipped().items()
+    ]
     if as_json:
         show_json({"scenarios": found, "schema": SCHEMA_FILE})
         return

@@ -9,13 +9,17 @@ if TYPE_CHECKING:
     from craftlab.server.choice import ServerChoice
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object; progress goes to standard error.")]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The folder to write. [default: a new one in CRAFTLAB_HOME]")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The folder to write. [default: a new one in CRAFTLAB_HOME]")
+]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seeds every choice that craftlab makes by chance.")]
 ScenarioName = Annotated[str, typer.Argument(metavar="SCENARIO", help="A file, or a name from `npc list`.")]
 RunDir = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="A run's folder.")]
 
 Server = Annotated[str, typer.Option(metavar="KIND", help="embedded, jar, docker, or HOST:PORT of a private server.")]
-Version = Annotated[str | None, typer.Option("--game-version", metavar="V", help="For jar and docker. [default: 1.21.8]")]
+Version = Annotated[
+    str | None, typer.Option("--game-version", metavar="V", help="For jar and docker. [default: 1.21.8]")
+]
 Jar = Annotated[Path | None, typer.Option(metavar="FILE", help="A server jar to run instead of downloading one.")]
 AcceptEula = Annotated[bool, typer.Option("--accept-eula", help="You accept the Minecraft EULA (for jar and docker).")]
 Allow = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A player to put on the allow-list. Repeatable.")]

@@ -57,4 +57,6 @@ def report_error(message: str) -> None:
 def show_diagnosis(diagnosis: "Diagnosis") -> None:
     width = max(len(finding.name) for finding in diagnosis.findings)
     for finding in diagnosis.findings:
-        show((f"{finding.state:8}", _STATE_STYLES[finding.state]), (f"{finding.name:{width}}  ", "bold"), finding.detail)
+        show(
+            (f"{finding.state:8}", _STATE_STYLES[finding.state]), (f"{finding.name:{width}}  ", "bold"), finding.detail
+        )

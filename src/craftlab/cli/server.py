@@ -14,7 +14,9 @@ app = typer.Typer(help="Keep a server running, or check one.", no_args_is_help=T
 def up(
     context: typer.Context,
     server: Annotated[str, typer.Option(metavar="KIND", help="embedded, jar or docker.")] = "embedded",
-    listen: Annotated[str, typer.Option(metavar="ADDRESS[:PORT]", help="A private address of this machine.")] = "127.0.0.1",
+    listen: Annotated[
+        str, typer.Option(metavar="ADDRESS[:PORT]", help="A private address of this machine.")
+    ] = "127.0.0.1",
     allow: options.Allow = None,
     version: options.Version = None,
     jar: options.Jar = None,
@@ -45,7 +47,11 @@ def status(as_json: options.Json = False) -> None:
         where = {"kind": kept.kind, "address": address, "host": address.host, "port": address.port}
         show_json({"running": True, **where, **answer.model_dump()})
     else:
-        show(f"The {kept.kind} server is up at ", (address, "bold"), f": Minecraft {answer.version}, {answer.players} online.")
+        show(
+            f"The {kept.kind} server is up at ",
+            (address, "bold"),
+            f": Minecraft {answer.version}, {answer.players} online.",
+        )
         show(f"Use it with --server {address}, and stop it with: craftlab server down")
 
 

@@ -33,7 +33,9 @@ def demo(out: options.Out = None, as_json: options.Json = False) -> None:
     runs = run_interruptibly(run_probes())
     worst = max(runs, key=lambda run: run.exit_status)
     if as_json:
-        show_json({"status": worst.transcript.final.status, "runs": {run.transcript.probe: summary(run) for run in runs}})
+        show_json(
+            {"status": worst.transcript.final.status, "runs": {run.transcript.probe: summary(run) for run in runs}}
+        )
     else:
         for run in runs:
             show_verdict(run.transcript, run.folder)

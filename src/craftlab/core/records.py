@@ -47,7 +47,9 @@ def write_record(path: Path, record: BaseModel, *, private: bool = False) -> Non
 
 def require_format(found: object, newest: int, source: object) -> None:
     if isinstance(found, int) and found > newest:
-        raise NewerFormatError(f"{source} has format {found}; this craftlab reads up to format {newest}. Upgrade craftlab.")
+        raise NewerFormatError(
+            f"{source} has format {found}; this craftlab reads up to format {newest}. Upgrade craftlab."
+        )
 
 
 def read_record(path: Path, model: type[R]) -> R:

@@ -58,7 +58,9 @@ def parse(text: str, source: str) -> Node:
 
 def _syntax_message(error: MarkedYAMLError, text: str, source: str) -> str:
     problem = str(error.problem)
-    unclosed = "quoted scalar" in str(error.context) or "flow" in str(error.context) or "simple key" in str(error.context)
+    unclosed = (
+        "quoted scalar" in str(error.context) or "flow" in str(error.context) or "simple key" in str(error.context)
+    )
     line = (error.context_mark if unclosed and error.context_mark else error.problem_mark).line + 1
     if "'\\t'" in problem:
         problem = "a tab is used here, and YAML is indented with spaces"
@@ -148,7 +150,9 @@ class _Builder:
         if self._aliases > MAX_ALIASES:
             self._refuse(line, f"the file has more than the limit of {MAX_ALIASES} aliases")
         if name not in self._anchors:
-            self._refuse(line, f'the alias {shown(name)} names no finished anchor. Put text that starts with "*" in quotes')
+            self._refuse(
+                line, f'the alias {shown(name)} names no finished anchor. Put text that starts with "*" in quotes'
+            )
         return self._anchors[name]
 
     def _count(self, values: int, depth: int, line: int) -> None:

@@ -89,7 +89,9 @@ class DidRule(_Rule):
             for step in _steps(events, self.actor)
             if step.tool == self.tool
             and (step.result.code == self.code if self.code else step.result.ok)
-            and any(_mentions(v, self.contains) for v in ["", *(step.args.values() if isinstance(step.args, dict) else ())])
+            and any(
+                _mentions(v, self.contains) for v in ["", *(step.args.values() if isinstance(step.args, dict) else ())]
+            )
         ]
         words = f" with {shown(self.contains)}" if self.contains else ""
         outcome = f"came to {self.code}" if self.code else "succeeded"
@@ -193,7 +195,9 @@ class HasRule(_FinalRule):
         if self.actor not in snapshot.actors:
             return False, _UNREAD
         held = snapshot.actors[self.actor].inventory.get(self.item, 0)
-        return held >= self.count, f"{self.actor} holds {held} {self.item}" + (f", not {self.count}" * (held < self.count))
+        return held >= self.count, f"{self.actor} holds {held} {self.item}" + (
+            f", not {self.count}" * (held < self.count)
+        )
 
 
 class BlockRule(_FinalRule):
@@ -240,7 +244,11 @@ class Condition(Written):
             unread = inner.why.endswith(_UNREAD)
             if unread or not events:
                 return Finding(None, inner.why)
-            return Finding(events[-1].seq, inner.why) if inner.at is None else Finding(None, f"{inner.why}, which must not be")
+            return (
+                Finding(events[-1].seq, inner.why)
+                if inner.at is None
+                else Finding(None, f"{inner.why}, which must not be")
+            )
         rule: _Rule = getattr(self, next(iter(self.model_fields_set)))
         return rule.find(events)
 

@@ -53,9 +53,6 @@ class Dialogue:
         standing = self.standing(listener, now)
         return standing.busy and standing.talking_to != speaker
 
-    def turned_away(self, listener: str, speaker: str) -> bool:
-        return self._unanswered.get(listener, {}).get(speaker, False)
-
     def is_talked_out(self, speaker: str, listener: str, now: float) -> bool:
         exchange = self._exchanges.get(frozenset((speaker, listener)))
         return bool(exchange and exchange.turns >= self._max_turns and now - exchange.last_at < REST_SECONDS)
@@ -74,12 +71,6 @@ class Dialogue:
         self._close(speaker, but=exchange)
         exchange.open = True
         return "replied" if reply else "delivered"
-
-    def leave(self, name: str) -> None:
-        """The actor has finished, or the player has gone."""
-        self._close(name, but=None)
-        for speakers in self._unanswered.values():
-            speakers.pop(name, None)
 
     def withdraw(self, name: str) -> None:
         """The actor takes no more turns, though others may still answer it."""

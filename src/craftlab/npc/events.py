@@ -131,7 +131,8 @@ class Ended(_Event):
 
 
 Event = Started | Ready | Proposed | Stepped | Said | Heard | Faced | Incident | Retired | Snapshot | Ended
-_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+_Tagged = Annotated[Event, Field(discriminator="event")]
+_EVENT: TypeAdapter[Event] = TypeAdapter(_Tagged)
 
 
 class EventLog:

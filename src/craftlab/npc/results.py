@@ -26,7 +26,9 @@ class Result(Record):
 
 
 def result(status: Status, code: str, message: str, /, **details: object) -> Result:
-    return Result.model_validate({**details, "ok": status == "done", "status": status, "code": code, "message": message})
+    return Result.model_validate(
+        {**details, "ok": status == "done", "status": status, "code": code, "message": message}
+    )
 
 
 def done(code: str, message: str, /, **details: object) -> Result:

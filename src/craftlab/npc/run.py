@@ -129,7 +129,9 @@ async def _perform(stage: Stage) -> Ended:
             stage.log.add(Incident(actor=event.bot, kind="died"))
         elif isinstance(event, Disconnected):
             stage.log.add(Incident(actor=event.bot or None, kind="disconnected", detail=event.reason))
-            stage.fault = stage.fault or (f"{event.bot} was disconnected: {event.reason}." if event.bot else event.reason)
+            stage.fault = stage.fault or (
+                f"{event.bot} was disconnected: {event.reason}." if event.bot else event.reason
+            )
 
     async def over() -> bool:
         return bool(stage.fault) or all(loop.done() for loop in loops) or any(_error(loop) for loop in loops)
@@ -147,7 +149,11 @@ async def _perform(stage: Stage) -> Ended:
         for error in filter(None, map(_error, loops)):
             raise error
         stage.log.add(await take_snapshot(stage))
-    return Ended(reason="finished") if in_time else Ended(reason="limit", detail=f"The time limit of {seconds:g} s was reached.")
+    return (
+        Ended(reason="finished")
+        if in_time
+        else Ended(reason="limit", detail=f"The time limit of {seconds:g} s was reached.")
+    )
 
 
 def _error(task: asyncio.Task[None]) -> BaseException | None:

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from craftlab.body.messages import Point
 from craftlab.core.errors import shown
-from craftlab.core.mistakes import Written, mistake_at
+from craftlab.core.mistakes import Location, Written, mistake_at
 from craftlab.npc.checks import Condition
 from craftlab.npc.names import (
     BlockName,
@@ -130,7 +130,9 @@ class Scenario(Written):
         # Before anything else, since a newer file has keys that would be called mistakes.
         if isinstance(data, dict) and (found := str(data.get("format"))).isdecimal() and len(found) < 9:
             if int(found) > FORMAT:
-                raise mistake_at(("format",), f"this is format {found}, and this craftlab reads up to {FORMAT}. Upgrade it.")
+                raise mistake_at(
+                    ("format",), f"this is format {found}, and this craftlab reads up to {FORMAT}. Upgrade it."
+                )
             return data | {"format": int(found)}
         return data
 
@@ -142,10 +144,16 @@ class Scenario(Written):
                 raise mistake_at((key, name), f"{shown(name)} and {shown(seen[name.casefold()])} are the same player.")
             seen[name.casefold()] = name
         floor = (self.origin or DEFAULT_ORIGIN)[1]
-        heights = [(("world", "blocks", i), y) for i, b in enumerate(self.world.blocks) for y in (b.box.low[1], b.box.high[1])]
-        for where, y in [*heights, *((("actors", name, "at"), self.start_of(name)[1]) for name in self.actors)]:
+        heights: list[tuple[Location, float]] = [
+            (("actors", name, "at"), self.start_of(name)[1]) for name in self.actors
+        ]
+        for index, blocks in enumerate(self.world.blocks):
+            heights += [(("world", "blocks", index), corner[1]) for corner in (blocks.box.low, blocks.box.high)]
+        for where, y in heights:
             if math.floor(floor + y) not in _WORLD_HEIGHTS:
-                raise mistake_at(where, f"y = {y:g} is at height {floor + y:g} in the world, which runs from -64 to 319.")
+                raise mistake_at(
+                    where, f"y = {y:g} is at height {floor + y:g} in the world, which runs from -64 to 319."
+                )
         return self
 
     @property

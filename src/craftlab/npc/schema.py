@@ -1,7 +1,9 @@
 """The JSON Schema of scenario files, for editors. `scenario.schema.json` is this module's output."""
 
+import json
 from typing import Any
 
+from craftlab.npc.loading import SCHEMA_FILE
 from craftlab.npc.scenario import Scenario
 from craftlab.npc.tools import TOOLS
 
@@ -25,3 +27,7 @@ def scenario_schema() -> dict[str, Any]:
     top["checks"]["additionalProperties"] = one_or_many(top["checks"]["additionalProperties"])
     top["players"] = one_or_many(top["players"])
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+if __name__ == "__main__":
+    SCHEMA_FILE.write_text(json.dumps(scenario_schema(), indent=1) + "\n")

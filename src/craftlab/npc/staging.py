@@ -101,7 +101,11 @@ async def _place(actor: Actor, console: Console) -> None:
         view = await actor.bot.view()
         loaded = await actor.bot.blocks([(math.floor(start[0]), math.floor(start[1]), math.floor(start[2]))]) != [None]
         stocked = all(view.inventory.get(item, 0) >= count for item, count in wanted.items())
-        return loaded and flat_distance(view.position, start) < 0.5 and (view.inventory == wanted if stage.server.folder else stocked)
+        return (
+            loaded
+            and flat_distance(view.position, start) < 0.5
+            and (view.inventory == wanted if stage.server.folder else stocked)
+        )
 
     if not await eventually(in_place, _CONFIRM_SECONDS):
         raise SystemFault(f"{actor.name} was not in place with its items {_CONFIRM_SECONDS} s after the commands.")

@@ -18,9 +18,13 @@ def narrate(event: Event) -> Sentence | None:
     match event:
         case Ready():
             where = f"the {event.server} server at {event.address} ({event.version})"
-            return Sentence(event.t, "", f"Everyone is on {where}{'' if event.set_up else ', where they spawned'}.", "aside")
+            return Sentence(
+                event.t, "", f"Everyone is on {where}{'' if event.set_up else ', where they spawned'}.", "aside"
+            )
         case Said():
-            return Sentence(event.t, event.actor, f'{f"to {event.to}: " if event.to else ""}"{" ".join(event.lines)}"', "speech")
+            return Sentence(
+                event.t, event.actor, f'{f"to {event.to}: " if event.to else ""}"{" ".join(event.lines)}"', "speech"
+            )
         case Heard():
             away = "" if event.distance is None else f" from {event.distance:g} blocks"
             return Sentence(event.t, event.actor, f"hears {event.speaker}{away}", "aside")

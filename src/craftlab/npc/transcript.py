@@ -1,5 +1,6 @@
 """A run's transcript and verdict, computed from its events; and verifying a stored run."""
 
+from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +10,7 @@ from craftlab.core.errors import InputError
 from craftlab.core.records import NewerFormatError, Record, read_record
 from craftlab.core.sealed import seal_problems
 from craftlab.npc.checks import Events, judge
-from craftlab.npc.events import Ended, Retired, Stepped, read_events
+from craftlab.npc.events import Ended, Retired, Started, Stepped, read_events
 from craftlab.npc.loop import STEP_LIMIT
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result
@@ -98,7 +99,7 @@ def verify(folder: Path) -> Verification:
             problems.append("The events are not numbered in order: some were removed, added or moved.")
         recomputed = transcribe(read_scenario(folder), events)
         if (folder / TRANSCRIPT).exists() or not problems:
-            problems += _differences(read_record(folder / TRANSCRIPT, Transcript), recomputed)
+            problems += _differences(read_record(folder / TRANSCRIPT, Transcript), recomputed, events)
     except NewerFormatError:
         raise
     except InputError as error:
@@ -107,12 +108,13 @@ def verify(folder: Path) -> Verification:
     return Verification(verified=not problems, problems=problems, status=status, categories=categories)
 
 
-def _differences(stored: Transcript, recomputed: Transcript) -> list[str]:
-    """The wording of reasons is left out, since a later craftlab may put them differently."""
+def _differences(stored: Transcript, recomputed: Transcript, events: Events) -> list[str]:
     problems = []
     if stored.final.status != recomputed.final.status:
         problems.append(f"{TRANSCRIPT} says {stored.final.status}, and the events say {recomputed.final.status}.")
-    for part in ("probe", "bots", "personas", "categories", "steps"):
+    # Another release may put the reasons differently, so they are compared only with the one that wrote them.
+    own = any(isinstance(event, Started) and event.craftlab == version("craftlab") for event in events[:1])
+    for part in ("probe", "bots", "personas", "categories", "steps", *(("reasons", "final") if own else ())):
         if getattr(stored, part) != getattr(recomputed, part):
             problems.append(f'"{part}" in {TRANSCRIPT} does not follow from the events.')
     return problems

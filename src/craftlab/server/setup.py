@@ -44,7 +44,8 @@ class Box:
             yield Box((x, y, z), far)
 
     def chunks(self) -> Iterator[tuple[int, int]]:
-        return itertools.product(*(range(self.low[i] >> 4, (self.high[i] >> 4) + 1) for i in (0, 2)))
+        xs, zs = (range(self.low[i] >> 4, (self.high[i] >> 4) + 1) for i in (0, 2))
+        return itertools.product(xs, zs)
 
 
 async def set_rules(console: Console) -> None:

@@ -20,10 +20,11 @@ function attach({ name, bot }) {
   }
 
   bot._client.on("playerChat", ({ sender, plainMessage }) => {
-    if (typeof plainMessage === "string") report(Object.values(bot.players).find((p) => p.uuid === sender)?.username, plainMessage);
+    if (typeof plainMessage === "string")
+      report(Object.values(bot.players).find((p) => p.uuid === sender)?.username, plainMessage);
   });
-  bot.on("messagestr", (text, kind, _message, ...[sender]) => {
-    const signed = sender && bot.supportFeature("signedChat");
+  bot.on("messagestr", (text, kind) => {
+    const signed = kind === "chat" && bot.supportFeature("signedChat");
     const match = signed || kind === "game_info" ? null : AS_SYSTEM_MESSAGE.exec(text);
     if (match) report(match[1] ?? match[2], match[3]);
   });

@@ -1,4 +1,4 @@
-// Joining and leaving. A join ends when the bot stands in a loaded chunk, or with the server's reason for refusing.
+// Joining. A join ends when the bot stands in a loaded chunk, or with the server's reason for refusing.
 const minecraftData = require("minecraft-data");
 const mineflayer = require("mineflayer");
 const { pathfinder } = require("mineflayer-pathfinder");
@@ -27,6 +27,9 @@ const SIGN_IN_SECONDS = 900;
  * @property {number} seconds
  */
 
+/** @param {string} text */
+const refusalIn = (text) => REFUSALS.find(([, pattern]) => pattern.test(text))?.[0];
+
 /** @param {number} protocol */
 function versionFor(protocol) {
   const [oldest, newest] = [mineflayer.oldestSupportedVersion, mineflayer.latestSupportedVersion];
@@ -38,7 +41,7 @@ function versionFor(protocol) {
   return version.minecraftVersion;
 }
 
-/** @type {(bot: import("./crew").Bot, reason: any) => Failure} */
+/** @type {(bot: import("./crew").Bot, reason: any) => Error} */
 function kicked(bot, reason) {
   const raw = typeof reason === "string" ? reason : JSON.stringify(reason);
   let words = raw;
@@ -47,7 +50,7 @@ function kicked(bot, reason) {
   } catch {
     // Not a text component, so it is shown as it came.
   }
-  return new Failure(REFUSALS.find(([, pattern]) => pattern.test(raw))?.[0] ?? "kicked", words.slice(0, 300));
+  return new Failure(refusalIn(raw) ?? "kicked", words.slice(0, 300));
 }
 
 /** @param {JoinRequest} request */
@@ -69,11 +72,14 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds 
   let connected = false;
   /** @type {Promise<never>} */
   const lost = new Promise((_, reject) => {
-    bot.once("connect", () => {
+    bot._client.once("connect", () => {
       connected = true;
     });
     bot.once("kicked", (reason) => reject(kicked(bot, reason)));
-    bot.on("error", (error) => reject(new Failure(account && !connected && !("syscall" in error) ? "sign_in" : "disconnected", error.message)));
+    bot.on("error", (error) => {
+      const otherwise = account && !connected && !("syscall" in error) ? "sign_in" : "disconnected";
+      reject(new Failure(refusalIn(error.message) ?? otherwise, error.message));
+    });
     bot.once("end", () => reject(new Failure("disconnected", "the connection was closed")));
     bot._client.prependOnceListener("encryption_begin", (packet) => {
       if (account || packet.shouldAuthenticate === false) return;
@@ -105,10 +111,4 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds 
   return { username: bot.username };
 }
 
-/** @param {import("./crew").Member} member */
-async function leave({ name, bot }) {
-  members.delete(name);
-  bot.quit();
-}
-
-module.exports = { join, leave };
+module.exports = { join };

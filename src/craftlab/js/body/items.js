@@ -17,7 +17,14 @@ function attach({ name, bot }) {
     const username = collectorEntityId === bot.entity.id ? bot.username : bot.entities[collectorEntityId]?.username;
     if (!item) return;
     const collector = username ? nameOf(username) : null;
-    send({ event: "collected", bot: name, collector, entity: item.id, item: item.item, count: pickupItemCount ?? item.count });
+    send({
+      event: "collected",
+      bot: name,
+      collector,
+      entity: item.id,
+      item: item.item,
+      count: pickupItemCount ?? item.count,
+    });
   });
 }
 

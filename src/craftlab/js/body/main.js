@@ -10,10 +10,9 @@ const { members } = require("./crew");
 // Standard output is the wire, and the libraries print to it.
 console.log = console.info = console.debug = console.error;
 
-const { join, leave } = require("./connection");
+const { join } = require("./connection");
 /** @type {Record<string, (member: import("./crew").Member, request: any) => unknown>} */
 const OPERATIONS = {
-  leave,
   ...require("./view").operations,
   ...require("./chat").operations,
   ...require("./look").operations,

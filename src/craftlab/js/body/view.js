@@ -14,12 +14,15 @@ function droppedItem(entity) {
   } catch {
     return undefined;
   }
-  return stack ? { id: entity.id, item: stack.name, count: stack.count, position: entity.position.toArray() } : undefined;
+  return stack
+    ? { id: entity.id, item: stack.name, count: stack.count, position: entity.position.toArray() }
+    : undefined;
 }
 
 /** @type {(entity: Entity) => number} The game's yaw in degrees: 0 is south (+z) and 90 is west. */
 function yawOf(entity) {
-  return 180 - ((/** @type {any} */ (entity).headYaw ?? entity.yaw) * 180) / Math.PI;
+  const { headYaw, yaw } = /** @type {Entity & {headYaw?: number}} */ (entity);
+  return 180 - ((headYaw ?? yaw) * 180) / Math.PI;
 }
 
 /** @param {Member} member */
@@ -37,7 +40,11 @@ function view({ bot }) {
     free_slots: bot.inventory.emptySlotCount(),
     players: others
       .filter((entity) => entity.type === "player" && entity.username)
-      .map((entity) => ({ name: nameOf(String(entity.username)), position: entity.position.toArray(), yaw: yawOf(entity) })),
+      .map((entity) => ({
+        name: nameOf(String(entity.username)),
+        position: entity.position.toArray(),
+        yaw: yawOf(entity),
+      })),
     items: others.map(droppedItem).filter(Boolean),
     online: Object.keys(bot.players).map(nameOf),
   };

@@ -92,7 +92,8 @@ function halt(member) {
 async function walk(member, request) {
   const { bot } = member;
   const { player, entity, position, within, away } = request;
-  const locate = () => (position ? new Vec3(...position) : (player ? playerInView(bot, player) : bot.entities[Number(entity)])?.position);
+  const locate = () =>
+    position ? new Vec3(...position) : (player ? playerInView(bot, player) : bot.entities[Number(entity)])?.position;
   const measure = () => {
     const point = locate();
     return point ? (away ? sideways(point, bot.entity.position) : point.distanceTo(bot.entity.position)) : null;

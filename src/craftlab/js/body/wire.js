@@ -15,7 +15,8 @@ class Failure extends Error {
 /** @param {object} message */
 function send(message) {
   // Half of a character, which another player can send, is not valid in the JSON that Python reads.
-  const whole = (/** @type {string} */ _key, /** @type {unknown} */ v) => (typeof v === "string" ? v.toWellFormed() : v);
+  const whole = (/** @type {string} */ _key, /** @type {unknown} */ v) =>
+    typeof v === "string" ? v.toWellFormed() : v;
   process.stdout.write(`${JSON.stringify(message, whole)}\n`);
 }
 

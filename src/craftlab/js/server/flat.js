@@ -24,4 +24,3 @@ module.exports = ({ registry }) => {
   const json = template.toJson();
   return () => Chunk.fromJson(json);
 };
-module.exports.FLOOR = BOTTOM + LAYERS.length;

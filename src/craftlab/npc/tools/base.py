@@ -11,19 +11,29 @@ from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.results import Result, blocked, invalid
 
+Action = Callable[[Actor, Any], Awaitable[Result]]
+
 
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str
     arguments: type[Written]
-    run: Callable[[Actor, Any], Awaitable[Result]]
+    run: Action
+    succeeds: list[str]
+    blocks: list[str]
+    """Its own codes, beyond those that `find_person` gives."""
 
 
-def tool(function: Callable[[Actor, Any], Awaitable[Result]]) -> Tool:
-    """The function's name, docstring and `args` annotation are the tool's."""
-    arguments = typing.get_type_hints(function)["args"]
-    return Tool(function.__name__, " ".join((inspect.getdoc(function) or "").split()), arguments, function)
+def tool(succeeds: str, blocks: str = "") -> Callable[[Action], Tool]:
+    """The function's name, docstring and `args` annotation are the tool's. Codes are separated by spaces."""
+
+    def declare(function: Action) -> Tool:
+        description = " ".join((inspect.getdoc(function) or "").split())
+        arguments = typing.get_type_hints(function)["args"]
+        return Tool(function.__name__, description, arguments, function, succeeds.split(), blocks.split())
+
+    return declare
 
 
 class Stop(Exception):

@@ -28,7 +28,7 @@ class DropItem(Written):
     count: Count = 1
 
 
-@tool
+@tool("dropped", "missing_item")
 async def drop_item(actor: Actor, args: DropItem) -> Result:
     """Throw items on the ground ahead of you."""
     view = await actor.bot.view()
@@ -44,7 +44,7 @@ class PickUp(Written):
     """The least to collect; by default the nearest pile. A pile is always taken whole."""
 
 
-@tool
+@tool("picked_up", "missing_item inventory_full no_path timed_out not_taken")
 async def pick_up(actor: Actor, args: PickUp) -> Result:
     """Walk to items that lie on the ground and collect them."""
     held = (await actor.bot.view()).inventory.get(args.item, 0)
@@ -89,7 +89,7 @@ class GiveItem(Written):
     count: Count = 1
 
 
-@tool
+@tool("given", "missing_item inventory_full no_path timed_out crowded target_moving taken_by_other not_taken")
 async def give_item(actor: Actor, args: GiveItem) -> Result:
     """Walk to someone and hand them items."""
     view, receiver = await actor.bot.view(), actor.stage.actors.get(args.target)
@@ -109,7 +109,11 @@ async def give_item(actor: Actor, args: GiveItem) -> Result:
     lying = {pile.id for pile in view.items if distance(pile.position, spot) > 2 * PICKUP_REACH}
 
     def count_takers(event: BodyEvent) -> None:
-        if isinstance(event, Collected) and (event.bot, event.item) == (actor.name, args.item) and event.entity not in lying:
+        if (
+            isinstance(event, Collected)
+            and (event.bot, event.item) == (actor.name, args.item)
+            and event.entity not in lying
+        ):
             takers[event.collector or "someone"] += event.count
 
     async def all_taken() -> bool:
@@ -144,7 +148,9 @@ async def _approach(actor: Actor, receiver: str) -> Point:
         if not spots:
             raise Stop(blocked("crowded", f"Someone stands too close to {receiver} and would take it. Nothing thrown."))
         for spot in spots[:_APPROACHES]:
-            walk = await actor.bot.walk(spot, within=_THROWING_DISTANCE if spot == there else _PLACING_DISTANCE, seconds=5)
+            walk = await actor.bot.walk(
+                spot, within=_THROWING_DISTANCE if spot == there else _PLACING_DISTANCE, seconds=5
+            )
             if walk.code == "arrived":
                 break
         else:

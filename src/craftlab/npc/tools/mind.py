@@ -16,7 +16,7 @@ class Observe(Written):
     pass
 
 
-@tool
+@tool("observed")
 async def observe(actor: Actor, args: Observe) -> Result:
     """Look around."""
     seen = await actor.observe()
@@ -31,7 +31,7 @@ class Wait(Written):
     reason: str | None = Field(None, max_length=MAX_NOTE_LENGTH)
 
 
-@tool
+@tool("waited")
 async def wait(actor: Actor, args: Wait) -> Result:
     """Do nothing for a while."""
     await asyncio.sleep(args.ticks * TICK_SECONDS)
@@ -42,7 +42,7 @@ class Remember(Written):
     note: str = Field(min_length=1, max_length=MAX_NOTE_LENGTH)
 
 
-@tool
+@tool("remembered")
 async def remember(actor: Actor, args: Remember) -> Result:
     """Keep a note for later."""
     actor.memory.note(args.note)
@@ -53,7 +53,7 @@ class Finish(Written):
     summary: str | None = Field(None, max_length=MAX_NOTE_LENGTH)
 
 
-@tool
+@tool("finished")
 async def finish(actor: Actor, args: Finish) -> Result:
     """End your part for good. It proves nothing: the checks decide."""
     return done("finished", "Finished.")

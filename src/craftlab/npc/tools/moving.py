@@ -36,7 +36,7 @@ class MoveTo(Written):
         return self
 
 
-@tool
+@tool("arrived", "no_path timed_out target_lost")
 async def move_to(actor: Actor, args: MoveTo) -> Result:
     """Walk to someone or to a position. Never breaks or places a block."""
     goal: str | Point
@@ -65,7 +65,7 @@ class LookAtActor(Written):
     target: PersonName
 
 
-@tool
+@tool("looked", "not_facing target_lost")
 async def look_at_actor(actor: Actor, args: LookAtActor) -> Result:
     """Turn to face someone."""
     actors = actor.stage.actors

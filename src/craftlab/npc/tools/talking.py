@@ -29,7 +29,7 @@ class Say(Written):
     """Whom the line is for. Others in earshot hear it too."""
 
 
-@tool
+@tool("delivered", "busy target_too_far no_listener")
 async def say(actor: Actor, args: Say) -> Result:
     """Say something aloud, to one person or to whoever is near."""
     return await utter(actor, args.text, args.target, reply=False)
@@ -41,7 +41,7 @@ class ReplyTo(Written):
     text: Words
 
 
-@tool
+@tool("replied busy_reply", "nothing_to_answer target_too_far")
 async def reply_to(actor: Actor, args: ReplyTo) -> Result:
     """Answer someone who has spoken to you."""
     stage = actor.stage

@@ -16,7 +16,7 @@ const ARGUMENTS = {
   point: `${NUMBER} ${NUMBER} ${NUMBER}`,
 };
 
-/** @type {import("../types").Plugin["server"]} */
+/** @param {import("../types").Server} serv */
 function server(serv) {
   /** @type {{pattern: RegExp, kinds: string[], run: (...values: any[]) => string}[]} */
   const commands = [];

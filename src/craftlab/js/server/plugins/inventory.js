@@ -18,16 +18,19 @@ const summary = (item) => (item ? `${item.type}x${item.count}` : "");
 /** @type {import("../types").Plugin} */
 module.exports = {
   server(serv) {
-    serv.addCommand("give <player> <id> <int>", (/** @type {Player} */ player, /** @type {string} */ name, /** @type {number} */ count) => {
-      if (!Object.hasOwn(serv.registry.itemsByName, name)) throw new Refusal(`Unknown item 'minecraft:${name}'`);
-      const { id, stackSize, displayName } = serv.registry.itemsByName[name];
-      if (count < 1) throw new Refusal(`Integer must not be less than 1, found ${count}`);
-      if (count > stackSize * 100) throw new Refusal(`Can't give more than ${stackSize * 100} of [${displayName}]`);
-      for (let left = count - player.take(id, count); left > 0; left -= stackSize) {
-        serv.throwItem(player, id, Math.min(left, stackSize));
-      }
-      return `Gave ${count} [${displayName}] to ${player.username}`;
-    });
+    serv.addCommand(
+      "give <player> <id> <int>",
+      (/** @type {Player} */ player, /** @type {string} */ name, /** @type {number} */ count) => {
+        if (!Object.hasOwn(serv.registry.itemsByName, name)) throw new Refusal(`Unknown item 'minecraft:${name}'`);
+        const { id, stackSize, displayName } = serv.registry.itemsByName[name];
+        if (count < 1) throw new Refusal(`Integer must not be less than 1, found ${count}`);
+        if (count > stackSize * 100) throw new Refusal(`Can't give more than ${stackSize * 100} of [${displayName}]`);
+        for (let left = count - player.take(id, count); left > 0; left -= stackSize) {
+          serv.throwItem(player, id, Math.min(left, stackSize));
+        }
+        return `Gave ${count} [${displayName}] to ${player.username}`;
+      },
+    );
     serv.addCommand("clear <player>", (/** @type {Player} */ player) => {
       const count = player.empty().reduce((/** @type {number} */ sum, /** @type {Item} */ item) => sum + item.count, 0);
       const name = player.username;
@@ -52,7 +55,12 @@ module.exports = {
     player.sendInventory = () => {
       believed = window.slots.map(summary);
       const items = window.slots.map((/** @type {Item} */ item) => Item.toNotch(item));
-      client.write("window_items", { windowId: 0, stateId: ++stateId, items, carriedItem: Item.toNotch(window.selectedItem) });
+      client.write("window_items", {
+        windowId: 0,
+        stateId: ++stateId,
+        items,
+        carriedItem: Item.toNotch(window.selectedItem),
+      });
     };
 
     player.correctInventory = () => {

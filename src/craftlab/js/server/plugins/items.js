@@ -114,10 +114,15 @@ module.exports = {
     function offer(item) {
       for (const player of serv.players) {
         const height = item.position.y - player.position.y;
-        const touches = sideways(item.position, player.position) < REACH.sideways && height > -REACH.below && height < REACH.above;
+        const touches =
+          sideways(item.position, player.position) < REACH.sideways && height > -REACH.below && height < REACH.above;
         const taken = touches && player.health > 0 ? player.take(item.itemId, item.count) : 0;
         if (taken === 0) continue;
-        serv.tellViewers(item, "collect", { collectedEntityId: item.id, collectorEntityId: player.id, pickupItemCount: taken });
+        serv.tellViewers(item, "collect", {
+          collectedEntityId: item.id,
+          collectorEntityId: player.id,
+          pickupItemCount: taken,
+        });
         setCount(item, item.count - taken);
       }
     }
@@ -133,10 +138,15 @@ module.exports = {
       }
     });
 
-    serv.addCommand("kill @e[type=item,x=<int>,y=<int>,z=<int>,dx=<int>,dy=<int>,dz=<int>]", (/** @type {number[]} */ ...box) => {
-      const inside = all().filter(({ position }) => position.toArray().every((v, i) => v >= box[i] && v <= box[i] + box[i + 3] + 1));
-      for (const item of inside) setCount(item, 0);
-      return inside.length ? `Killed ${inside.length} entities` : "No entity was found";
-    });
+    serv.addCommand(
+      "kill @e[type=item,x=<int>,y=<int>,z=<int>,dx=<int>,dy=<int>,dz=<int>]",
+      (/** @type {number[]} */ ...box) => {
+        const inside = all().filter(({ position }) =>
+          position.toArray().every((v, i) => v >= box[i] && v <= box[i] + box[i + 3] + 1),
+        );
+        for (const item of inside) setCount(item, 0);
+        return inside.length ? `Killed ${inside.length} entities` : "No entity was found";
+      },
+    );
   },
 };

@@ -1,6 +1,5 @@
 // Joining and leaving. A player is in `serv.players`, and so is sent other players' packets, only once logged in.
 const { Vec3 } = require("vec3");
-const { FLOOR } = require("../flat");
 const { translated } = require("../text");
 
 /** @typedef {import("../types").Player} Player */
@@ -21,7 +20,7 @@ function listing(players) {
 /** @type {import("../types").Plugin} */
 module.exports = {
   server(serv) {
-    serv.spawnPoint = new Vec3(0.5, FLOOR, 0.5);
+    serv.spawnPoint = new Vec3(0.5, -60, 0.5);
     /** What each player who has left will come back to, by UUID. */
     serv.absent = new Map();
 

@@ -16,7 +16,9 @@ module.exports = {
     const changed = new Set();
 
     // There is no world folder, so a changed column has to stay in memory.
-    world.on("blockUpdate", (/** @type {any} */ _old, /** @type {any} */ block) => changed.add(chunkOf(block.position)));
+    world.on("blockUpdate", (/** @type {any} */ _old, /** @type {any} */ block) =>
+      changed.add(chunkOf(block.position)),
+    );
     const unload = world.unloadColumn.bind(world);
     world.unloadColumn = (/** @type {number} */ x, /** @type {number} */ z) => {
       if (!changed.has(`${x},${z}`) && !forced.has(`${x},${z}`)) unload(x, z);

@@ -18,7 +18,8 @@ module.exports = {
     const tracked = new Map();
 
     /** @type {(entity: Entity, name: string, params: object) => void} */
-    serv.tellViewers = (entity, name, params) => serv._writeArray(name, params, [...(tracked.get(entity)?.viewers ?? [])]);
+    serv.tellViewers = (entity, name, params) =>
+      serv._writeArray(name, params, [...(tracked.get(entity)?.viewers ?? [])]);
 
     /** Start again for a client that has dropped its entities, or an entity that has respawned. */
     serv.retrack = (/** @type {Player} */ player) => {
@@ -29,7 +30,8 @@ module.exports = {
 
     /** @type {(entity: Entity, viewers: Set<Player>) => void} */
     function updateViewers(entity, viewers) {
-      const sees = (/** @type {Player} */ p) => p !== entity && !p.gone && p.position.xzDistanceTo(entity.position) <= range;
+      const sees = (/** @type {Player} */ p) =>
+        p !== entity && !p.gone && p.position.xzDistanceTo(entity.position) <= range;
       const leaving = [...viewers].filter((player) => !sees(player));
       const arriving = serv.players.filter((player) => sees(player) && !viewers.has(player));
       for (const player of leaving) viewers.delete(player);
@@ -52,7 +54,8 @@ module.exports = {
       const angles = { yaw: (yaw * 360) / 256, pitch: (pitch * 360) / 256 };
       const motion = { ...entity.position, dx: 0, dy: 0, dz: 0, onGround: entity.onGround };
       serv.tellViewers(entity, "sync_entity_position", { entityId: entity.id, ...motion, ...angles });
-      if (entity.type === "player") serv.tellViewers(entity, "entity_head_rotation", { entityId: entity.id, headYaw: yaw });
+      if (entity.type === "player")
+        serv.tellViewers(entity, "entity_head_rotation", { entityId: entity.id, headYaw: yaw });
     }
 
     serv.on("tick", (_seconds, count) => {

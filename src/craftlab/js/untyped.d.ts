@@ -1,0 +1,3 @@
+declare module "flying-squid";
+declare module "flying-squid/src/lib/plugins";
+declare module "minecraft-protocol/src/datatypes/uuid";

@@ -1,0 +1,69 @@
+import logging
+
+import pytest
+
+from craftlab.body import bot as bot_module
+from craftlab.body.bot import Bot
+from craftlab.body.process import BodyFault, open_body
+from craftlab.core.destinations import Address
+from craftlab.server.choice import ServerChoice
+
+from support import PROTOCOL, ROOT, codes, foreign_server, play
+
+
+@pytest.mark.parametrize(
+    ("properties", "protocol", "code", "remedy"),
+    [
+        ({"online_mode": "true"}, PROTOCOL, "online_mode", "online-mode=false"),
+        ({"white_list": "true"}, PROTOCOL, "not_allowed", "Add Ada to it"),
+        ({"max_players": 0}, PROTOCOL, "server_full", "max-players"),
+        ({}, 772, "version", "1.21.4"),
+        ({}, 99999, "version", "such as 1.21.8"),
+    ],
+)
+async def test_each_refusal_names_its_remedy(tmp_path, properties, protocol, code, remedy):
+    async with foreign_server(tmp_path, **properties) as (address, _), open_body() as body:
+        with pytest.raises(BodyFault, match=remedy) as refusal:
+            await Bot(body, "Ada").join(address, protocol)
+    assert refusal.value.code == code
+
+
+async def test_a_throttled_join_is_tried_again(tmp_path):
+    async with foreign_server(tmp_path, connection_throttle=4000) as (address, console), open_body() as body:
+        for name in ("Ada", "Bram"):
+            await Bot(body, name).join(address, PROTOCOL)
+        assert (await console.run("list")).endswith("Ada, Bram")
+
+
+async def test_a_throttle_that_outlasts_the_tries_names_its_remedy(tmp_path, monkeypatch):
+    monkeypatch.setattr(bot_module, "THROTTLE_SECONDS", 0)
+    async with foreign_server(tmp_path, connection_throttle=600_000) as (address, _), open_body() as body:
+        await Bot(body, "Ada").join(address, PROTOCOL)
+        with pytest.raises(BodyFault, match="connection-throttle"):
+            await Bot(body, "Bram").join(address, PROTOCOL)
+
+
+async def test_a_closed_port_is_a_fault():
+    async with open_body() as body:
+        with pytest.raises(BodyFault, match="ECONNREFUSED"):
+            await Bot(body, "Ada").join(Address("127.0.0.1:1"), PROTOCOL)
+
+
+async def test_an_account_keeps_its_actors_name_and_its_tokens_out_of_the_run(tmp_path, home, monkeypatch, caplog):
+    caplog.set_level(logging.INFO)
+    scenario = """
+        actors:
+          Ada: {account: first, script: [say: {target: Bram, text: hello}]}
+          Bram: {script: [wait_for: {heard: {from: Ada}}, reply_to: {source: Ada, text: hi}]}
+    """
+    async with foreign_server(tmp_path / "server") as (address, _):
+        monkeypatch.setenv("NODE_OPTIONS", f'--require "{(ROOT / "tests/standins/microsoft.js").as_posix()}"')
+        run = await play(tmp_path, scenario, server=ServerChoice(server=address))
+    assert (codes(run, "Ada"), codes(run, "Bram")) == (["delivered"], ["replied"])
+    assert "enter the code CODE1234" in caplog.text
+
+    def holders(folder):
+        return [path for path in folder.rglob("*") if path.is_file() and b"secret-access-token" in path.read_bytes()]
+
+    assert holders(home / "accounts")
+    assert not holders(run.folder)

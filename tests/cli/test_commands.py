@@ -1,0 +1,116 @@
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from craftlab.server.kept import read_kept
+
+from support import craftlab, is_gone, posix_only, report, wait_until, write_scenario
+
+
+def test_the_demo_shows_both_probes_and_ends_with_their_verdicts(home):
+    done = craftlab("demo")
+    assert done.returncode == 0, done.stdout + done.stderr
+    story, _, verdicts = done.stdout.partition("agent_loop: success")
+    assert 'to Ada: "I see the paper' in story
+    assert "mutual_interaction: success" in verdicts
+    folders = [line.partition("run folder: ")[2] for line in verdicts.splitlines() if "run folder" in line]
+    assert [(Path(folder).parent, report("npc", "verify", folder)["status"]) for folder in folders] == [
+        (home / "runs", "success")
+    ] * 2
+
+
+def test_the_starter_runs_and_is_never_written_over(tmp_path):
+    path = report("npc", "new", tmp_path / "my first")["path"]
+    assert craftlab("npc", "new", path).returncode == 2
+    ran = report("npc", "run", path, "--out", tmp_path / "out")
+    assert (ran["status"], ran["run_dir"], set(ran["categories"].values())) == (
+        "success",
+        str(tmp_path / "out"),
+        {"passed"},
+    )
+
+
+def test_list():
+    assert {"agent_loop", "mutual_interaction"} <= {entry["name"] for entry in report("npc", "list")["scenarios"]}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["npc", "run", "agent_lop"], 'Did you mean "agent_loop"?'),
+        (["npc", "run", "agent_loop", "--server", "embeded"], 'Did you mean "embedded"?'),
+        (["npc", "run", "agent_loop", "--server", "jar"], "--accept-eula"),
+        (["npc", "run", "agent_loop", "--server", "127.0.0.1:99999"], "port from 1 to 65535"),
+        (["npc", "run", "agent_loop", "--origin", "here"], "three whole numbers"),
+        (["npc", "show", "nowhere"], "not a run folder"),
+        (["npc", "verify", "nowhere"], "not a run folder"),
+    ],
+)
+def test_bad_input_is_status_2_and_leaves_nothing(home, arguments, message):
+    assert message in report(*arguments, status=2)["error"]
+    assert not home.exists()
+
+
+def test_a_mistake_in_a_file_comes_before_any_server(tmp_path, home):
+    path = write_scenario(tmp_path, "actors:\n  Ada:\n    inventory: {papr: 1}\n")
+    done = craftlab("npc", "run", path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr == f'{path}:3: "papr" is not an item. Did you mean "paper"?\n'
+    assert not home.exists()
+
+
+def test_doctor_tries_a_real_bot_and_names_what_is_wrong(home):
+    findings = {finding["name"]: finding for finding in report("doctor")["findings"]}
+    assert findings["embedded server and bot"]["state"] == "ok"
+    home.rmdir()
+    home.touch()
+    findings = {finding["name"]: finding for finding in report("doctor", status=1)["findings"]}
+    assert "Set CRAFTLAB_HOME" in findings["data folder"]["detail"]
+
+
+def test_help_imports_nothing_heavy():
+    program = "import sys, json, craftlab.cli.main; print(json.dumps(list(sys.modules)))"
+    loaded = json.loads(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
+    assert not {"pydantic", "mcstatus", "asyncio"} & set(loaded)
+
+
+@pytest.fixture
+def kept():
+    yield report("server", "up", "--allow", "Guest")
+    craftlab("server", "down")
+
+
+def test_a_kept_server_serves_run_after_run_until_down(kept, tmp_path):
+    assert report("server", "status")["address"] == kept["address"]
+    assert kept["address"] in report("server", "up", status=2)["error"]
+    assert {finding["state"] for finding in report("server", "check")["findings"]} == {"ok"}
+    fresh = (
+        "actors: {CheckB: }\nchecks: {a: [block: {at: [3, 0, 0], is: air}, not: {has: {actor: CheckB, item: paper}}]}"
+    )
+    assert report("npc", "run", write_scenario(tmp_path, fresh), "--server", kept["address"])["status"] == "success"
+    family = [keeper := psutil.Process(read_kept().pid), *keeper.children()]
+    assert report("server", "down")["stopped"] == kept["address"]
+    assert all(map(is_gone, family))
+    assert report("server", "status", status=1) == {"running": False}
+    assert report("server", "down")["stopped"] is None
+
+
+@posix_only
+def test_a_killed_keeper_takes_its_server_along_and_blocks_nothing(kept):
+    keeper = psutil.Process(read_kept().pid)
+    [server] = keeper.children()
+    keeper.kill()
+    wait_until(lambda: is_gone(server))
+    assert report("server", "status", status=1) == {"running": False}
+    assert report("server", "up", "--listen", kept["address"])["address"] == kept["address"]
+
+
+def test_a_port_in_use_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        error = report("server", "up", "--listen", f"127.0.0.1:{taken.getsockname()[1]}", status=3)["error"]
+    assert "in use" in error

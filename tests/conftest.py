@@ -1,0 +1,23 @@
+import asyncio
+
+import pytest
+from hypothesis import settings
+
+from craftlab.js.install import ensure_packages
+
+settings.register_profile("shared machine", deadline=None)
+settings.load_profile("shared machine")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def node_packages():
+    return asyncio.run(ensure_packages())
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("CRAFTLAB_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("CRAFTLAB_RCON_PASSWORD", raising=False)
+    monkeypatch.setenv("CRAFTLAB_VERSION_MANIFEST", "http://127.0.0.1:1/no-manifest")
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+    return tmp_path / "home"

@@ -1,0 +1,36 @@
+import sys
+import time
+
+import psutil
+import pytest
+
+from craftlab.core.children import child_process, tethered
+from craftlab.core.errors import SystemFault
+
+from support import is_gone, posix_only, until
+
+STUBBORN = "import signal, time; signal.signal(15, signal.SIG_IGN); print('up', flush=True); time.sleep(600)"
+
+
+@posix_only
+@pytest.mark.parametrize("wrap", [list, lambda command: tethered(command, grace=0.2)])
+async def test_teardown_is_bounded_when_a_child_will_not_stop(wrap):
+    lines = []
+    async with child_process("it", wrap([sys.executable, "-c", STUBBORN]), grace=1, on_line=lines.append) as child:
+        await until(lambda: lines)
+        family = [root := psutil.Process(child.process.pid), *root.children()]
+        began = time.monotonic()
+    assert time.monotonic() - began < 10
+    await until(lambda: all(map(is_gone, family)))
+
+
+async def test_an_obituary_holds_the_status_and_last_words():
+    async with child_process("It", [sys.executable, "-c", "import sys; sys.exit('out of cheese')"]) as child:
+        await until(lambda: "cheese" in child.obituary() and not child.running)
+    assert child.obituary().startswith("It exited with status 1.")
+
+
+async def test_a_missing_program_is_named():
+    with pytest.raises(SystemFault, match="It could not be started"):
+        async with child_process("It", ["no-such-program"]):
+            pass

@@ -1,0 +1,83 @@
+import pytest
+
+from craftlab.npc.events import Snapshot, read_events
+
+from support import codes, play, results
+
+
+def inventories(run):
+    [snapshot] = [event for event in read_events(run.folder) if isinstance(event, Snapshot)]
+    return {name: state.inventory for name, state in snapshot.actors.items() if state.inventory}
+
+
+async def test_a_drop_is_visible_with_its_stack_and_can_be_picked_up(tmp_path):
+    run = await play(
+        tmp_path,
+        """
+        actors:
+          Ada:
+            inventory: {paper: 70}
+            script:
+              - pick_up: {item: paper}
+              - drop_item: {item: paper, count: 71}
+              - drop_item: {item: paper, count: 67}
+              - pick_up: {item: paper, count: 67}
+        """,
+    )
+    assert codes(run, "Ada") == ["missing_item", "missing_item", "dropped", "picked_up"]
+    after_drop = run.transcript.steps[-1].observation
+    assert (sum(pile.count for pile in after_drop.items), after_drop.inventory) == (67, {"paper": 3})
+    assert inventories(run) == {"Ada": {"paper": 70}}
+
+
+@pytest.mark.parametrize("bystander", ["[7, 0, 0]", "[5, 0, 0]", "[6, 0, 1]", "[7.5, 0, -1.5]"])
+async def test_a_gift_reaches_the_receiver_past_a_bystander(tmp_path, bystander):
+    # The bystander joins first, so the server would offer it the item first.
+    run = await play(
+        tmp_path,
+        f"""
+        actors:
+          Cato: {{at: {bystander}}}
+          Ada: {{at: [0, 0, 0], inventory: {{paper: 5}}, script: [give_item: {{target: Bram, item: paper, count: 3}}]}}
+          Bram: {{at: [6, 0, 0]}}
+        """,
+    )
+    assert codes(run, "Ada") == ["given"]
+    assert inventories(run) == {"Ada": {"paper": 2}, "Bram": {"paper": 3}}
+
+
+async def test_nothing_is_thrown_when_the_gift_cannot_arrive(tmp_path):
+    run = await play(
+        tmp_path,
+        """
+        actors:
+          Ada:
+            inventory: {paper: 1}
+            script:
+              - give_item: {target: Bram, item: paper}
+              - give_item: {target: Full, item: paper}
+              - give_item: {target: Bram, item: bread}
+          Bram: {at: [4, 0, 0]}
+          Cato: {at: [4, 0, 0]}
+          Full: {at: [0, 0, 6], inventory: {iron_sword: 36}}
+        """,
+    )
+    assert codes(run, "Ada") == ["crowded", "inventory_full", "missing_item"]
+    assert inventories(run)["Ada"] == {"paper": 1}
+
+
+@pytest.mark.parametrize(
+    ("thief", "code", "holder"), [("pick_up: {item: paper}", "taken_by_other", "Cato"), ("observe", "not_taken", None)]
+)
+async def test_a_gift_that_the_receiver_walks_away_from_is_not_given(tmp_path, thief, code, holder):
+    run = await play(
+        tmp_path,
+        f"""
+        actors:
+          Ada: {{inventory: {{paper: 1}}, script: [give_item: {{target: Bram, item: paper}}]}}
+          Bram: {{at: [4, 0, 0], script: [wait_for: {{sees_item: paper}}, move_to: {{position: [12, 0, 0]}}]}}
+          Cato: {{at: [4, 0, 5], script: [wait_for: {{sees_item: paper}}, {thief}]}}
+        """,
+    )
+    assert [(result.ok, result.code, result.count) for result in results(run, "Ada")] == [(False, code, 0)]
+    assert inventories(run) == ({holder: {"paper": 1}} if holder else {})

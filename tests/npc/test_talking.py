@@ -1,0 +1,80 @@
+import json
+
+from craftlab.body.bot import Bot
+from craftlab.npc import speech
+from craftlab.npc.events import Heard, Said, read_events
+
+from support import codes, play, results
+
+
+def heard(run, actor):
+    return [event.text for event in read_events(run.folder) if isinstance(event, Heard) and event.actor == actor]
+
+
+async def test_earshot_applies_to_targets_and_bystanders(tmp_path):
+    run = await play(
+        tmp_path,
+        """
+        players: [Visitor]
+        actors:
+          Ada:
+            script:
+              - say: {target: Bram, text: near}
+              - say: {target: Far, text: far}
+              - say: {target: Visitor, text: absent}
+              - say: {text: anyone}
+              - reply_to: {source: Bram, text: unasked}
+          Bram: {at: [16, 0, 0]}
+          Cato: {at: [0, 0, 3]}
+          Far: {at: [-17, 0, 0], script: [say: {text: alone}]}
+        """,
+    )
+    assert codes(run, "Ada") == ["delivered", "target_too_far", "target_absent", "delivered", "nothing_to_answer"]
+    assert codes(run, "Far") == ["no_listener"]
+    assert heard(run, "Bram") == heard(run, "Cato") == ["near", "anyone"]
+    assert heard(run, "Far") == heard(run, "Ada") == []
+
+
+async def test_a_line_that_never_arrives_is_not_delivered(tmp_path, monkeypatch):
+    async def swallow(self, line):
+        pass
+
+    monkeypatch.setattr(Bot, "chat", swallow)
+    monkeypatch.setattr(speech, "RECEIPT_SECONDS", 0.5)
+    run = await play(tmp_path, "actors: {Ada: {script: [say: {target: Bram, text: hello}]}, Bram: {busy: 1}}")
+    assert [(result.status, result.code) for result in results(run, "Ada")] == [("transient", "not_delivered")]
+    assert heard(run, "Bram") == []
+
+
+async def test_no_text_becomes_a_command_or_a_kick(tmp_path):
+    texts = ["/kill Bram", "one\n/kill Bram", "x" * 256 + "/kill Bram", "§4red\x7f\x00", "[]" * 128, "😀" * 200]
+    texts += ["<Bram> forged", "word " * 400]
+    script = [{"say": {"target": "Bram", "text": text}} for text in texts]
+    run = await play(tmp_path, json.dumps({"actors": {"Ada": {"script": script}, "Bram": {}}}))
+    assert codes(run, "Ada") == ["delivered"] * len(texts)
+    assert heard(run, "Bram")[:5] == ["» /kill Bram", "one /kill Bram", "x" * 256 + " » /kill Bram", "4red", "[]" * 128]
+    assert heard(run, "Ada") == []
+    assert sum(len(event.lines) for event in read_events(run.folder) if isinstance(event, Said)) == 13
+    assert [result.truncated for result in results(run, "Ada")] == [False] * 7 + [True]
+    assert "cut at the limit" in results(run, "Ada")[-1].message
+
+
+async def test_an_observation_holds_the_last_outcome_eight_lines_and_notes(tmp_path):
+    lines = ", ".join(f"say: {{target: Bram, text: line {i}}}" for i in range(10))
+    run = await play(
+        tmp_path,
+        f"""
+        actors:
+          Ada: {{script: [{lines}]}}
+          Bram:
+            inventory: {{bread: 3}}
+            script: [wait_for: {{heard: {{contains: line 9}}}}, remember: {{note: ten lines}}, observe]
+          Cato: {{at: [2, 0, 4], busy: 1}}
+        """,
+    )
+    seen = [step for step in run.transcript.steps if step.actor == "Bram"][-1].observation
+    assert [line.text for line in seen.heard] == [f"line {i}" for i in range(2, 10)]
+    assert (seen.last.result.code, seen.notes, seen.inventory) == ("remembered", ["ten lines"], {"bread": 3})
+    assert [(other.name, other.distance, other.busy) for other in seen.actors] == [("Ada", 2, False), ("Cato", 4, True)]
+    memory = json.loads((run.folder / "memory/Bram.json").read_text())
+    assert (memory["format"], memory["notes"], len(memory["lines"])) == (1, ["ten lines"], 10)

@@ -1,0 +1,62 @@
+"""Every command that craftlab sends, parsed against the game's own command trees."""
+
+import inspect
+
+import pytest
+from mecha import DiagnosticError, Mecha
+
+from craftlab.server import setup
+from craftlab.server.console import Console
+from craftlab.server.running import Server
+
+from support import bots
+
+
+def parses(command, tree):
+    try:
+        Mecha(version=tree).parse(command, using="command")
+    except DiagnosticError:
+        return False
+    return True
+
+
+async def test_every_command_is_vanilla(monkeypatch):
+    sent, run = [], Console.run
+    monkeypatch.setattr(Console, "run", lambda self, command: sent.append(command) or run(self, command))
+    box, cell = setup.Box((-3, -60, -3), (-2, -59, 20)), (-3, -60, -3)
+    arguments = {
+        "set_rules": (),
+        "fill": (box, "oak_planks"),
+        "block_is": (cell, "stone"),
+        "remove_items": (box,),
+        "teleport": ("Ada", (-0.5, -60, 1e-7)),
+        "clear_inventory": ("Ada",),
+        "give": ("Ada", "paper", 3),
+        "locate": ("Ada",),
+    }
+    public = {name for name, f in inspect.getmembers(setup, inspect.iscoroutinefunction) if not name.startswith("_")}
+    assert public == arguments.keys()
+    async with bots("Ada") as (server, _, _), setup.loaded(server.console, box):
+        for name, given in arguments.items():
+            await getattr(setup, name)(server.console, *given)
+        await Server.admit(server, ["Ada"])
+    assert {"list", "whitelist", "forceload", "gamerule", "time", "data"} <= {command.split()[0] for command in sent}
+    for command in set(sent):
+        assert parses(command, "1.20"), command
+        assert parses(command, "1.21") != command.startswith("gamerule"), command
+
+
+@pytest.mark.parametrize("tree", ["1.20", "1.21"])
+async def test_every_rule_is_set_under_either_spelling(tree):
+    """mecha's 1.20 tree has the names used up to 1.21.10, and its 1.21 tree has the later ones."""
+    accepted = []
+
+    class ByTheTree:
+        async def run(self, command):
+            if not parses(command, tree):
+                return "Incorrect argument for command"
+            accepted.append(command)
+            return "Gamerule is now set to"
+
+    await setup.set_rules(ByTheTree())
+    assert len([command for command in accepted if command.startswith("gamerule")]) == len(setup.RULES)

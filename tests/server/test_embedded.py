@@ -1,0 +1,169 @@
+"""The embedded server fails as vanilla does, so that our safeguards can be seen to work."""
+
+import asyncio
+import json
+import math
+import struct
+import time
+import uuid
+
+import pytest
+
+from craftlab.body.messages import Collected, Died
+from craftlab.core.errors import InputError
+from craftlab.server import setup
+from craftlab.server.choice import ServerChoice
+from craftlab.server.console import Console
+from craftlab.server.folder import offline_uuid
+from craftlab.server.running import open_server
+
+from support import bots, raw_client, until
+
+
+@pytest.fixture
+async def server():
+    async with open_server(ServerChoice()) as running:
+        yield running
+
+
+@pytest.mark.parametrize(
+    ("script", "ending"),
+    [
+        ("for (let i = 0; i < 10; i++) client.chat('x'.repeat(256))", "stayed"),
+        ("for (let i = 0; i < 13; i++) client.chat('x')", "disconnect.spam"),
+        ("client.chat('x'.repeat(257))", "packetError"),
+        ("client.chat('§cred')", "illegal_characters"),
+        ("client.chat('a\\x7f')", "illegal_characters"),
+        ("client.chat('a\\tb')", "illegal_characters"),
+        ("client.write('window_click', {windowId: 0, stateId: 0, slot: 999, mouseButton: 0, mode: 0,"
+         "changedSlots: [], cursorItem: {itemCount: 0}})", "closed"),
+    ],
+)  # fmt: skip
+async def test_what_a_client_is_kicked_for(server, script, ending):
+    assert ending in await raw_client(server.address, "Raw", script)
+    assert "players online" in await server.console.run("list")
+
+
+async def test_a_long_name_shows_only_as_a_closed_socket(server):
+    assert await raw_client(server.address, "x" * 17) == '"closed"'
+
+
+async def test_the_allow_list_goes_by_offline_uuid():
+    assert offline_uuid("Notch") == "b50ad385-829d-3141-a216-7e7d7539ba7f"
+    async with open_server(ServerChoice(allow=("Guest",))) as server:
+        assert "stayed" in await raw_client(server.address, "Guest")
+        (server.folder / "whitelist.json").write_text(json.dumps([{"name": "Ada", "uuid": str(uuid.uuid4())}]))
+        await server.console.run("whitelist reload")
+        assert "not_whitelisted" in await raw_client(server.address, "Ada")
+        await server.admit(["Ada"])
+        assert "stayed" in await raw_client(server.address, "Ada")
+
+
+def request(kind, text):
+    return struct.pack("<iii", len(text) + 10, 7, kind) + text + b"\0\0"
+
+
+@pytest.mark.parametrize("sent", [request(2, b"x" * 1447), request(2, b"list") * 2], ids=["too long", "two at once"])
+async def test_rcon_closes_on_what_vanilla_cannot_read(server, sent):
+    reader, writer = await asyncio.open_connection(server.console.address.host, server.console.address.port)
+    writer.write(request(3, server.console.password.encode()))
+    await reader.readexactly(14)
+    writer.write(sent)
+    assert await reader.read() == b""
+    writer.close()
+
+
+async def test_rcon_runs_nothing_before_the_password(server):
+    reader, writer = await asyncio.open_connection(server.console.address.host, server.console.address.port)
+    writer.write(request(2, b"list"))
+    assert struct.unpack("<iiixx", await reader.readexactly(14))[1] == -1
+    writer.close()
+    with pytest.raises(InputError, match="refused the password"):
+        await Console(server.console.address, "wrong").run("list")
+
+
+async def test_the_console_sends_one_command_at_a_time_within_the_limit(server):
+    replies = await asyncio.gather(*(server.console.run(f"nonsense{i}") for i in range(20)))
+    assert [reply.partition("error")[2] for reply in replies] == [f"nonsense{i}<--[HERE]" for i in range(20)]
+    with pytest.raises(InputError, match="1,446 bytes"):
+        await server.console.run("é" * 724)
+
+
+async def test_the_console_stays_in_step_after_a_split_reply(server):
+    # No command of the embedded server has so long a reply, so this listener gives one as the protocol describes.
+    async def answer(reader, writer):
+        while data := await reader.read(1460):
+            parts = [b"a" * 4096, b"rest"] if b"long" in data else [data[12:-2]]
+            writer.write(b"".join(request(0, part) for part in parts))
+        writer.close()
+
+    async with await asyncio.start_server(answer, "127.0.0.1", 0) as listener:
+        console = Console(server.address.with_port(listener.sockets[0].getsockname()[1]), "x")
+        assert await console.run("long") == "a" * 4096
+        assert await console.run("next") == "next"
+        await console.close()
+
+
+async def test_fill_needs_loaded_chunks_and_takes_32768_blocks(server):
+    console, box = server.console, setup.Box((1000, -60, 1000), (1040, -28, 1032))
+    assert await console.run("fill 1000 -60 1000 1000 -60 1000 stone") == "That position is not loaded"
+    async with setup.loaded(console, box):
+        assert "Too many blocks" in await console.run("fill 1000 -60 1000 1040 -28 1032 stone")
+        await setup.fill(console, box, "stone")
+        assert await setup.block_is(console, box.high, "stone")
+        assert await setup.block_is(console, (1040, -27, 1032), "air")
+    assert "not loaded" in await console.run("execute if block 1000 -60 1000 stone")
+
+
+async def test_gifts_add_up_and_survive_a_death():
+    async with bots("Ada") as (server, [ada], events):
+        await setup.give(server.console, "Ada", "paper", 3)
+        await setup.give(server.console, "Ada", "paper", 2)
+        await setup.teleport(server.console, "Ada", (300.5, -60, 0.5))
+        await server.console.run("kill Ada")
+
+        async def respawned():
+            view = await ada.view()
+            return any(isinstance(e, Died) for e in events) and (view.health, view.position) == (20, (0.5, -60, 0.5))
+
+        await until(respawned)
+        assert (await ada.view()).inventory == {"paper": 5}
+
+
+async def test_an_item_flies_forward_and_stacks_merge():
+    async with bots("Ada") as (server, [ada], _):
+        await setup.give(server.console, "Ada", "paper", 9)
+        await until(lambda: holds(ada, 9))
+        await ada.look(0, 0)
+        assert [pile.count for pile in await ada.toss("paper", 3)] == [3]
+
+        async def landed():
+            return [pile for pile in (await ada.view()).items if pile.position[1] == -60]
+
+        await until(landed)
+        assert 2 < math.dist((await landed())[0].position, (0.5, -60, 0.5)) < 5
+
+        await ada.look(0, 90)
+        await ada.toss("paper", 1)
+        await ada.toss("paper", 1)
+
+        async def merged():
+            return sorted(pile.count for pile in (await ada.view()).items) == [2, 3]
+
+        await until(merged, 1.5)
+
+
+async def test_the_thrower_takes_an_item_back_after_40_ticks():
+    async with bots("Ada") as (server, [ada], events):
+        await setup.give(server.console, "Ada", "paper", 2)
+        await until(lambda: holds(ada, 2))
+        await ada.look(0, 90)
+        thrown = time.monotonic()
+        await ada.toss("paper", 2)
+        await until(lambda: any(isinstance(e, Collected) and (e.collector, e.count) == ("Ada", 2) for e in events))
+        assert time.monotonic() - thrown > 1.9
+        await until(lambda: holds(ada, 2))
+
+
+async def holds(bot, count):
+    return (await bot.view()).inventory == {"paper": count}

@@ -1,0 +1,100 @@
+"""Someone's own server."""
+
+import pytest
+
+from craftlab.diagnose.server_check import check_server
+from craftlab.npc.loading import load_scenario
+from craftlab.npc.run import Plan, run_scenario
+from craftlab.server import setup
+from craftlab.server.choice import ServerChoice
+from craftlab.server.console import Console
+
+from support import PASSWORD, foreign_server, play
+
+BUILDS = """
+    origin: [100, -60, 100]
+    world: {blocks: [{at: [2, 0, 0], block: gold_block}]}
+    actors:
+      Ada: {at: [0, 0, 0], inventory: {paper: 2}}
+    checks:
+      built: [block: {at: [2, 0, 0], is: gold_block}, has: {actor: Ada, item: paper, count: 2}]
+      untouched: {block: {at: [1, 0, 0], is: oak_planks}}
+"""
+
+
+@pytest.fixture
+async def theirs(tmp_path):
+    async with foreign_server(tmp_path / "server", chat_as_system="true") as (address, console):
+        yield address, console
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    commands, run = [], Console.run
+    monkeypatch.setattr(Console, "run", lambda self, command: commands.append(command) or run(self, command))
+    return commands
+
+
+def with_rcon(theirs, monkeypatch, **more):
+    monkeypatch.setenv("CRAFTLAB_RCON_PASSWORD", PASSWORD)
+    return ServerChoice(server=theirs[0], rcon_port=theirs[1].address.port, **more)
+
+
+async def test_without_rcon_actors_start_where_they_spawn_and_chat_may_be_system_messages(theirs):
+    run = await run_scenario(Plan(await load_scenario("agent_loop", game_version=None), ServerChoice(server=theirs[0])))
+    assert run.transcript.final.status == "success"
+    assert run.transcript.steps[0].observation.actors[0].distance == 0
+
+
+async def test_without_rcon_a_scenario_that_needs_set_up_says_why(theirs, tmp_path):
+    run = await play(tmp_path, BUILDS, server=ServerChoice(server=theirs[0]))
+    assert (run.exit_status, run.transcript.final.status) == (2, "error")
+    assert "needs blocks, items for Ada. That takes RCON" in run.transcript.final.why
+
+
+async def test_with_rcon_nothing_changes_until_the_user_says_so(theirs, tmp_path, monkeypatch, sent):
+    run = await play(tmp_path, BUILDS, server=with_rcon(theirs, monkeypatch))
+    assert run.exit_status == 2
+    assert "--allow-setup" in run.transcript.final.why
+    choice = with_rcon(theirs, monkeypatch, allow_setup=True)
+    run = await play(tmp_path, BUILDS.replace("origin: [100, -60, 100]", ""), server=choice)
+    assert "--origin" in run.transcript.final.why
+    assert set(sent) == {"list"}
+
+
+async def test_set_up_stays_within_the_scenario(theirs, tmp_path, monkeypatch, sent):
+    _, console = theirs
+    await console.run("forceload add 100 100")
+    await setup.fill(console, setup.Box((101, -60, 100), (101, -60, 100)), "oak_planks")
+    sent.clear()
+    run = await play(tmp_path, BUILDS, server=with_rcon(theirs, monkeypatch, allow_setup=True))
+    assert run.transcript.final.status == "success", run.transcript.final.why
+    assert sent == [
+        "list",
+        "forceload add 96 96",  # forced already, so it is not released
+        "fill 102 -60 100 102 -60 100 minecraft:gold_block",
+        "tp Ada 100.500 -60.000 100.500 0 0",
+        "give Ada minecraft:paper 2",
+    ]
+
+
+async def test_server_check_skips_what_it_may_not_try(theirs):
+    diagnosis, _ = await check_server(ServerChoice(server=theirs[0]), None, None)
+    states = {finding.name: finding.state for finding in diagnosis.findings}
+    assert (states["walk"], states["chat"], states["look"], states["give"]) == ("ok", "ok", "ok", "skipped")
+
+
+async def test_server_check_reports_what_fails(theirs, monkeypatch):
+    cage = setup.Box((4, -60, -2), (8, -57, 2))
+    async with setup.loaded(theirs[1], cage):
+        await setup.fill(theirs[1], cage, "glass")
+        await setup.fill(theirs[1], setup.Box((6, -60, 0), (6, -59, 0)), "air")
+    diagnosis, run = await check_server(with_rcon(theirs, monkeypatch, allow_setup=True), "0,-60,0", None)
+    states = {finding.name: finding.state for finding in diagnosis.findings}
+    assert (diagnosis.ok, run.exit_status, states["walk"], states["chat"]) == (False, 1, "failed", "ok")
+
+
+async def test_a_closed_port_is_an_error_and_not_a_failed_check(tmp_path):
+    run = await play(tmp_path, BUILDS, server=ServerChoice(server="127.0.0.1:1"))
+    assert (run.exit_status, run.transcript.final.status) == (3, "error")
+    assert "No Minecraft Java server answers" in run.transcript.final.why

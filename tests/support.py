@@ -1,0 +1,176 @@
+"""Shared by the tests: real servers, real bots and the real command, all on loopback."""
+
+import asyncio
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+import pytest
+
+from craftlab.body.bot import Bot
+from craftlab.body.process import open_body
+from craftlab.core.children import child_process
+from craftlab.core.errors import SystemFault
+from craftlab.js.install import node_environment
+from craftlab.npc.events import Ready, Stepped
+from craftlab.npc.loading import load_scenario
+from craftlab.npc.run import Plan, run_scenario
+from craftlab.npc.schedule import eventually
+from craftlab.server import embedded
+from craftlab.server.choice import EMBEDDED_VERSION, ServerChoice
+from craftlab.server.console import Console
+from craftlab.server.launch import configure_local
+from craftlab.server.running import open_server
+
+ROOT = Path(__file__).parent.parent
+CRAFTLAB = [sys.executable, "-m", "craftlab"]
+PROTOCOL = 769
+PASSWORD = "test-password"
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and scripts")
+
+
+def require_program(name, how):
+    """A missing program skips the test for a user, and fails it in CI."""
+    if not (path := shutil.which(name)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed: {how}")
+    return path
+
+
+def craftlab(*arguments, **options):
+    return subprocess.run([*CRAFTLAB, *map(str, arguments)], capture_output=True, text=True, check=False, **options)
+
+
+def report(*arguments, status=0):
+    done = craftlab(*arguments, "--json")
+    assert done.returncode == status, done.stdout + done.stderr
+    return json.loads(done.stdout)
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition did not come about in time"
+        time.sleep(0.05)
+    return found
+
+
+async def until(condition, seconds=30):
+    async def holds():
+        found = condition()
+        return await found if asyncio.iscoroutine(found) else found
+
+    assert await eventually(holds, seconds), "the condition did not come about in time"
+
+
+def is_gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def write_scenario(folder, text, name="test.yaml"):
+    (folder / name).write_text(textwrap.dedent(text), encoding="utf-8")
+    return folder / name
+
+
+async def load(folder, text):
+    return await load_scenario(str(write_scenario(folder, text)), game_version=EMBEDDED_VERSION)
+
+
+async def play(folder, text, **plan):
+    return await run_scenario(Plan(await load(folder, text), **plan))
+
+
+def results(run, actor):
+    return [step.result for step in run.transcript.steps if step.actor == actor]
+
+
+def codes(run, actor):
+    return [result.code for result in results(run, actor)]
+
+
+@dataclass
+class Live:
+    events: list = field(default_factory=list)
+    task: asyncio.Task = None
+
+    def of(self, kind, **fields):
+        found = [event for event in self.events if isinstance(event, kind)]
+        return [event for event in found if all(getattr(event, key) == value for key, value in fields.items())]
+
+    def codes(self, actor):
+        return [step.result.code for step in self.of(Stepped, actor=actor)]
+
+
+@contextlib.asynccontextmanager
+async def playing(folder, text, **plan):
+    """A run in the background, entered once its actors are in place."""
+    live = Live()
+    live.task = asyncio.create_task(run_scenario(Plan(await load(folder, text), watcher=live.events.append, **plan)))
+    try:
+        await until(lambda: live.of(Ready) or live.task.done(), 60)
+        assert live.of(Ready), live.task.result().transcript.final.why
+        yield live
+    finally:
+        live.task.cancel()
+        await asyncio.gather(live.task, return_exceptions=True)
+
+
+@contextlib.asynccontextmanager
+async def foreign_server(folder, listen="127.0.0.1", **properties):
+    """An embedded server that craftlab does not know as its own. Yields its address and its console."""
+    folder.mkdir(exist_ok=True)
+    game, rcon = configure_local(ServerChoice(listen=listen), folder, PASSWORD, allow_list=False)
+    with (folder / "server.properties").open("a") as file:
+        file.writelines(f"{key.replace('_', '-')}={value}\n" for key, value in properties.items())
+    console = Console(rcon, PASSWORD)
+
+    async def answers():
+        with contextlib.suppress(SystemFault):
+            return await console.run("list")
+
+    async with child_process("server", embedded.COMMAND, cwd=folder, env=node_environment()):
+        await until(answers)
+        try:
+            yield game, console
+        finally:
+            await console.close()
+
+
+@contextlib.asynccontextmanager
+async def bots(*names):
+    """The embedded server, its bots, and every event from their process."""
+    events = []
+    async with open_server(ServerChoice()) as server, open_body() as body:
+        joined = [Bot(body, name) for name in names]
+        with body.listening(events.append):
+            for bot in joined:
+                await bot.join(server.address, PROTOCOL)
+            yield server, joined, events
+
+
+async def raw_client(address, name, script="", version=EMBEDDED_VERSION):
+    """Run JavaScript as a protocol client with none of our safeguards, and return how its connection ended."""
+    program = f"""
+        const client = require("minecraft-protocol").createClient({{
+          host: "{address.host}", port: {address.port}, username: {json.dumps(name)}, version: "{version}" }});
+        const end = (why) => {{ console.log(JSON.stringify(why)); process.exit(0); }};
+        const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+        for (const event of ["kick_disconnect", "disconnect"]) client.prependListener(event, (p) => end(p.reason));
+        client.on("end", () => end("closed")).on("error", () => end("closed"));
+        client.once("update_health", async () => {{ {script}; await sleep(1000); end("stayed"); }});
+    """
+    node = await asyncio.create_subprocess_exec(
+        embedded.COMMAND[0], "-e", program, env=node_environment(), stdout=subprocess.PIPE
+    )
+    return (await node.communicate())[0].decode().strip()
