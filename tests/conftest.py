@@ -1,9 +1,12 @@
 import asyncio
+import os
 
 import pytest
 from hypothesis import settings
 
 from craftlab.js.install import ensure_packages
+
+from model_service import ModelService
 
 settings.register_profile("shared machine", deadline=None)
 settings.load_profile("shared machine")
@@ -19,5 +22,14 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("CRAFTLAB_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("CRAFTLAB_RCON_PASSWORD", raising=False)
     monkeypatch.setenv("CRAFTLAB_VERSION_MANIFEST", "http://127.0.0.1:1/no-manifest")
+    for name in os.environ.copy():  # no test may find a real key or endpoint
+        if name.startswith(("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "CRAFTLAB_INSTALLER")):
+            monkeypatch.delenv(name)
     monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
     return tmp_path / "home"
+
+
+@pytest.fixture
+def service():
+    with ModelService() as running:
+        yield running

@@ -15,7 +15,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from craftlab import require_private
 from craftlab.body.bot import Bot
+from craftlab.body.messages import ChatLine
 from craftlab.body.process import open_body
 from craftlab.core.children import child_process
 from craftlab.core.errors import SystemFault
@@ -174,3 +176,17 @@ async def raw_client(address, name, script="", version=EMBEDDED_VERSION):
         embedded.COMMAND[0], "-e", program, env=node_environment(), stdout=subprocess.PIPE
     )
     return (await node.communicate())[0].decode().strip()
+
+
+@contextlib.asynccontextmanager
+async def visitor(live, name):
+    """A human, as far as the run can tell: a client that it did not start. `heard` is all the chat that it gets."""
+    async with open_body() as body:
+        bot = Bot(body, name)
+        bot.heard = []
+        with body.listening(
+            lambda event: isinstance(event, ChatLine) and bot.heard.append((event.speaker, event.text))
+        ):
+            await bot.join(require_private(live.of(Ready)[0].address), PROTOCOL)
+            await bot.sync()
+            yield bot

@@ -1,4 +1,5 @@
 import json
+import signal
 import socket
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pytest
 
 from craftlab.server.kept import read_kept
 
-from support import craftlab, is_gone, posix_only, report, wait_until, write_scenario
+from support import CRAFTLAB, craftlab, is_gone, posix_only, report, wait_until, write_scenario
 
 
 def test_the_demo_shows_both_probes_and_ends_with_their_verdicts(home):
@@ -22,6 +23,16 @@ def test_the_demo_shows_both_probes_and_ends_with_their_verdicts(home):
     assert [(Path(folder).parent, report("npc", "verify", folder)["status"]) for folder in folders] == [
         (home / "runs", "success")
     ] * 2
+
+
+@posix_only
+def test_ctrl_c_between_the_probes_stops_the_demo(tmp_path):
+    with subprocess.Popen([*CRAFTLAB, "demo", "--out", tmp_path / "out"], stdout=subprocess.DEVNULL) as demo:
+        while not (tmp_path / "out/agent_loop/checksums.json").exists():
+            assert demo.poll() is None
+        demo.send_signal(signal.SIGINT)
+    assert demo.returncode == 130
+    assert report("npc", "verify", tmp_path / "out/agent_loop")["status"] == "success"
 
 
 def test_the_starter_runs_and_is_never_written_over(tmp_path):
@@ -47,6 +58,15 @@ def test_list():
         (["npc", "run", "agent_loop", "--server", "jar"], "--accept-eula"),
         (["npc", "run", "agent_loop", "--server", "127.0.0.1:99999"], "port from 1 to 65535"),
         (["npc", "run", "agent_loop", "--origin", "here"], "three whole numbers"),
+        (["npc", "run", "agent_loop", "--seed", "x"], "command line is wrong"),
+        (["npc", "run", "agent_loop", "--server", "jar", "--jar", "nope.jar"], "not a file"),
+        (["npc", "run", "conversation", "--model", "opnai:x"], 'Did you mean "openai"?'),
+        (["npc", "run", "conversation", "--model", "gpt"], "not PROVIDER:NAME"),
+        (["npc", "run", "conversation", "--model", "anthropic:x"], "set ANTHROPIC_API_KEY"),
+        (["npc", "run", "conversation", "--model", "ollama:x", "--base-url", "http://a:b@127.0.0.1"], "no user"),
+        (["npc", "run", "conversation", "--base-url", "http://127.0.0.1:1"], "go with --model"),
+        (["npc", "run", "conversation", "--key", "http://127.0.0.1:1=sk-abc"], "never the key itself"),
+        (["npc", "run", "conversation", "--max-cost", "0"], "more than 0"),
         (["npc", "show", "nowhere"], "not a run folder"),
         (["npc", "verify", "nowhere"], "not a run folder"),
     ],
@@ -89,9 +109,11 @@ def test_a_kept_server_serves_run_after_run_until_down(kept, tmp_path):
     assert report("server", "status")["address"] == kept["address"]
     assert kept["address"] in report("server", "up", status=2)["error"]
     assert {finding["state"] for finding in report("server", "check")["findings"]} == {"ok"}
-    fresh = (
-        "actors: {CheckB: }\nchecks: {a: [block: {at: [3, 0, 0], is: air}, not: {has: {actor: CheckB, item: paper}}]}"
-    )
+    fresh = "actors: {CheckB: }\nchecks:\n"
+    fresh += "  a: [block: {at: [3, 0, 0], is: air}, not: {has: {actor: CheckB, item: paper}}]"
+    pit = "world: {blocks: [{from: [2, -3, -1], to: [3, -1, 1], block: air}]}\nactors: {CheckB: }"
+    report("npc", "run", write_scenario(tmp_path, pit), "--server", kept["address"], "--origin", "0,-60,3")
+    fresh += "\n  b: {block: {at: [3, -1, 3], is: grass_block}}"
     assert report("npc", "run", write_scenario(tmp_path, fresh), "--server", kept["address"])["status"] == "success"
     family = [keeper := psutil.Process(read_kept().pid), *keeper.children()]
     assert report("server", "down")["stopped"] == kept["address"]

@@ -129,9 +129,10 @@ def child_running(family, script):
             "disconnected",
         ),
         (lambda _, f: child_running(f, "body/main.js").kill(), 3, "error", "bots' process was killed", None),
+        (lambda me, _: me.send_signal(signal.SIGHUP), 130, "interrupted", "interrupted", "interrupted"),
         (lambda me, _: me.kill(), -9, None, None, None),
     ],
-    ids=["Ctrl-C", "SIGTERM", "server killed", "bots killed", "kill -9"],
+    ids=["Ctrl-C", "SIGTERM", "server killed", "bots killed", "SIGHUP", "kill -9"],
 )
 def test_every_ending_leaves_its_story_and_no_child(tmp_path, strike, status, verdict, why, code):
     out = tmp_path / "run"

@@ -67,7 +67,7 @@ async def test_nothing_is_thrown_when_the_gift_cannot_arrive(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("thief", "code", "holder"), [("pick_up: {item: paper}", "taken_by_other", "Cato"), ("observe", "not_taken", None)]
+    ("thief", "code", "holder"), [("pick_up: {item: paper}", "taken_by_other", "Cato"), ("observe", "not_taken", "Ada")]
 )
 async def test_a_gift_that_the_receiver_walks_away_from_is_not_given(tmp_path, thief, code, holder):
     run = await play(
@@ -80,4 +80,62 @@ async def test_a_gift_that_the_receiver_walks_away_from_is_not_given(tmp_path, t
         """,
     )
     assert [(result.ok, result.code, result.count) for result in results(run, "Ada")] == [(False, code, 0)]
-    assert inventories(run) == ({holder: {"paper": 1}} if holder else {})
+    assert inventories(run) == {holder: {"paper": 1}}
+
+
+async def test_paper_from_elsewhere_is_not_mistaken_for_the_gift(tmp_path):
+    run = await play(
+        tmp_path,
+        """
+        actors:
+          Ada: {inventory: {paper: 1}, script: [give_item: {target: Bram, item: paper}]}
+          Bram:
+            at: [4, 0, 0]
+            script: [wait_for: {sees_item: paper}, move_to: {position: [14, 0, 0]}, wait: {ticks: 40}]
+          Cato:
+            at: [14, 0, -3.3]
+            inventory: {paper: 1}
+            script: [wait_for: {sees_item: paper}, drop_item: {item: paper}]
+        """,
+    )
+    assert codes(run, "Ada") == ["not_taken"]
+    assert inventories(run) == {"Ada": {"paper": 1}, "Bram": {"paper": 1}}
+
+
+async def test_gifts_at_the_same_time_keep_their_own_results(tmp_path):
+    run = await play(
+        tmp_path,
+        """
+        actors:
+          Ada: {inventory: {paper: 70}, script: [give_item: {target: Bram, item: paper, count: 66}]}
+          Bram: {inventory: {paper: 1}, script: [give_item: {target: Ada, item: paper}]}
+          Cato: {at: [20, 0, 0], inventory: {paper: 2}, script: [give_item: {target: Dora, item: paper, count: 2}]}
+          Dora: {at: [22, 0, 0]}
+        """,
+    )
+    assert codes(run, "Ada") == codes(run, "Bram") == codes(run, "Cato") == ["given"]
+    assert inventories(run) == {"Ada": {"paper": 5}, "Bram": {"paper": 66}, "Dora": {"paper": 2}}
+
+
+@pytest.mark.parametrize(
+    ("blocks", "height"),
+    [
+        ("{from: [5, 0, -1], to: [7, 0, 1], block: oak_fence}, {at: [6, 0, 0], block: air}", 0),
+        ("{at: [6, 0, 0], block: stone}", 1),
+        ("{from: [6, -2, 0], to: [6, -1, 0], block: air}", -2),
+    ],
+    ids=["behind a fence", "on a block", "in a hole"],
+)
+async def test_a_gift_reaches_a_receiver_in_an_awkward_place(tmp_path, blocks, height):
+    run = await play(
+        tmp_path,
+        f"""
+        world: {{blocks: [{blocks}]}}
+        actors:
+          Ada:
+            inventory: {{paper: 1}}
+            script: [give_item: {{target: Bram, item: paper}}, move_to: {{position: [0, 0, 0]}}]
+          Bram: {{at: [6, {height}, 0]}}
+        """,
+    )
+    assert codes(run, "Ada") == ["given", "arrived"]

@@ -1,6 +1,8 @@
-from craftlab.npc.events import Faced, read_events
+import psutil
 
-from support import codes, play, results
+from craftlab.npc.events import Ended, Faced, read_events
+
+from support import codes, play, playing, results, until
 
 
 async def test_walks_round_a_wall_without_touching_it(tmp_path):
@@ -102,3 +104,23 @@ async def test_facing_is_read_from_the_targets_view(tmp_path):
     assert [look.witness for look in looks] == ["Bram", "Cato"]
     assert all(0 < look.error_degrees < 2 for look in looks)  # not 0: the witness gets 1/256 of a turn
     assert [result.status for result in results(run, "Ada")] == ["done", "done", "invalid"]
+
+
+async def test_a_walk_that_a_frozen_server_never_saw_has_not_arrived(tmp_path):
+    scenario = """
+        actors: {Ada: {script: [move_to: {position: [9, 0, 0]}]}}
+        checks: {there: {near: {actor: Ada, position: [9, 0, 0], within: 1}}}
+    """
+    async with playing(tmp_path, scenario) as live:
+        [server] = [child for child in psutil.Process().children() if "server" in child.cmdline()[-1]]
+        server.suspend()
+        await until(lambda: live.of(Ended))
+        server.resume()
+        run = await live.task
+    assert [(result.status, result.code) for result in results(run, "Ada")] == [("transient", "not_confirmed")]
+    assert run.transcript.final.status == "error"
+
+
+async def test_an_actor_that_would_start_buried_is_refused(tmp_path):
+    run = await play(tmp_path, "actors: {Ada: {at: [0, -3, 0]}}")
+    assert (run.exit_status, run.transcript.final.why[:27]) == (2, "Ada would start inside dirt")

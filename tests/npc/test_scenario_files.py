@@ -54,6 +54,7 @@ SAVED_AS = {
     "minecraft:paper": CLEAN.replace("paper", "minecraft:paper"),
     "names in another case": CLEAN.replace("target: Bram", "target: bram"),
     "document marks": f"%YAML 1.1\n---\n{CLEAN}...\n",
+    "copied from a web page": f"```yaml\n{CLEAN}```".replace(": ", ":\u00a0").replace("  ", "\u00a0 "),
     "a merge": CLEAN.replace("    at: [10, 0, 0]", "    <<: {at: [10, 0, 0]}"),
 }
 
@@ -101,6 +102,11 @@ async def test_text_is_spoken_as_typed(read, text):
         ("{heard: {by: Bram, from: Ada}}", "[]", ':12: "told" is empty.'),
         ("{heard: {by: Bram, from: Ada}}", "", ":12: "),
         ("      - drop_item", "        drop_item", ":7: a step is one tool call"),
+        ("{heard: {by: Bram, from: Ada}}", "{did: {actor: Ada, tool: say, code: deliverd}}", 'mean "delivered"?'),
+        ("{heard: {by: Bram, from: Ada}}", "{did: {actor: Ada, tool: say, code: arrived}}", "not a result code of say"),
+        ("told: {heard:", "told:\n    in_order:\n    - has: {actor: Ada, item: paper}\n    - {heard:", "nothing else"),
+        ("  Bram:", "  Aux:\n  Bram:", ':9: "Aux" cannot name an actor'),
+        ("item: paper", "item: 'oak_door[open=true]'", "give the name alone"),
         ("format: 1", "format: 2\nfuture: 1", ":1: this is format 2"),
         ("café", "!!python/object/apply:os.getcwd []", ":2: the tag"),
         ("checks:", "---\nchecks:", ":12: a second document"),

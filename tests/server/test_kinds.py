@@ -137,7 +137,7 @@ async def test_the_downloaded_jar_runs_flat_offline_and_allow_listed(standins, m
     async with open_server(ServerChoice(server="jar", accept_eula=True)):
         assert "server-1.21.8.jar nogui" in standins.read_text()
     lines = set(standins.with_suffix(".properties").read_text().splitlines())
-    assert {"level-type=minecraft\\:flat", "online-mode=false", "white-list=true", "server-ip=127.0.0.1"} <= lines
+    assert {"level-type=flat", "online-mode=false", "white-list=true", "server-ip=127.0.0.1"} <= lines
 
 
 async def test_a_cached_jar_needs_no_network_until_it_is_damaged(mojang):

@@ -82,6 +82,10 @@ class Bot:
     async def view(self) -> View:
         return View.model_validate(await self._body.request("view", self.name))
 
+    async def sync(self) -> None:
+        """Return once the server has dealt with all that this bot sent."""
+        await self._body.request("sync", self.name)
+
     async def blocks(self, positions: Sequence[tuple[int, int, int]]) -> list[str | None]:
         """The block at each position, or None where its chunk is not loaded."""
         return list(await self._body.request("blocks", self.name, positions=list(positions)))

@@ -30,6 +30,8 @@ class View(Record):
 
     position: Point
     yaw: float
+    buried_in: str | None
+    """The solid block that the bot's head is in."""
     health: float
     food: int
     inventory: dict[str, int]
@@ -55,8 +57,10 @@ class ChatLine(Record):
     speaker: str
     text: str
     distance: float | None
-    position: Point | None
-    """Of the speaker, as this bot saw it when the line arrived."""
+    seen: SeenPlayer | None
+    """The speaker, as this bot saw it when the line arrived."""
+    position: Point
+    """The bot's own."""
 
 
 class Collected(Record):

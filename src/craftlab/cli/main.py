@@ -4,9 +4,9 @@ import sys
 
 import typer
 
-from craftlab.cli import npc, server, top
-from craftlab.cli.output import report_error, show_progress
-from craftlab.core.errors import CraftlabError, SystemFault
+from craftlab.cli import compare, mcp, npc, server, top
+from craftlab.cli.output import ensure_json, report_error, show_progress
+from craftlab.core.errors import CraftlabError, InputError, SystemFault
 
 app = typer.Typer(
     help="A lab for Minecraft Java agents on private servers.",
@@ -18,13 +18,19 @@ app = typer.Typer(
 )
 app.add_typer(top.app)
 app.add_typer(server.app, name="server")
+npc.app.add_typer(compare.app)
 app.add_typer(npc.app, name="npc")
+app.add_typer(mcp.app)
 
 
 def main() -> None:
     show_progress()
     try:
         app(prog_name="craftlab")
+    except SystemExit as leaving:
+        if leaving.code == InputError.exit_status:  # Typer has explained a wrong command line on standard error
+            ensure_json("The command line is wrong; standard error says how.")
+        raise
     except CraftlabError as error:
         report_error(str(error))
         sys.exit(error.exit_status)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from craftlab.cli import options
+from craftlab.cli import models, options
 from craftlab.cli.output import show, show_json
 
 app = typer.Typer(help="Write, run and inspect NPC scenarios.", no_args_is_help=True)
@@ -60,6 +60,20 @@ def run(
     server: options.Server = "embedded",
     out: options.Out = None,
     seed: options.Seed = 0,
+    model: models.Model = None,
+    base_url: models.BaseUrl = None,
+    call_mode: models.CallMode = None,
+    temperature: models.Temperature = None,
+    keys: models.Keys = None,
+    max_calls: models.MaxCalls = None,
+    max_tokens: models.MaxTokens = None,
+    max_cost: models.MaxCost = None,
+    max_seconds: models.MaxSeconds = None,
+    memory: options.MemoryDir = None,
+    until_stopped: options.UntilStopped = False,
+    owner: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A player who may give orders. Repeatable.")
+    ] = None,
     allow: options.Allow = None,
     version: options.Version = None,
     jar: options.Jar = None,
@@ -71,14 +85,12 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Run a scenario, and leave its evidence in a folder."""
-    from craftlab.cli.telling import show_verdict, storyteller, summary
+    from craftlab.cli.planning import plan_run
+    from craftlab.cli.telling import show_verdict, summary
     from craftlab.core.signals import run_interruptibly
-    from craftlab.npc.loading import load_scenario
-    from craftlab.npc.run import Plan, run_scenario
+    from craftlab.npc.run import run_scenario
 
-    choice = options.server_choice(context)
-    loaded = run_interruptibly(load_scenario(scenario, game_version=choice.expected_version, origin=origin))
-    finished = run_interruptibly(run_scenario(Plan(loaded, choice, out, seed, storyteller(loaded, stderr=as_json))))
+    finished = run_interruptibly(run_scenario(plan_run(context, stderr=as_json)))
     show_json(summary(finished)) if as_json else show_verdict(finished.transcript, finished.folder)
     raise typer.Exit(finished.exit_status)
 

@@ -15,6 +15,8 @@ Out = Annotated[
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seeds every choice that craftlab makes by chance.")]
 ScenarioName = Annotated[str, typer.Argument(metavar="SCENARIO", help="A file, or a name from `npc list`.")]
 RunDir = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="A run's folder.")]
+MemoryDir = Annotated[Path | None, typer.Option(metavar="DIR", help="Carry the actors' memories from run to run here.")]
+UntilStopped = Annotated[bool, typer.Option("--until-stopped", help="Run until Ctrl-C; the caps become hourly.")]
 
 Server = Annotated[str, typer.Option(metavar="KIND", help="embedded, jar, docker, or HOST:PORT of a private server.")]
 Version = Annotated[

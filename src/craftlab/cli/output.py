@@ -1,5 +1,6 @@
 """Printing. With --json, standard output gets one object and everything else goes to standard error."""
 
+import contextlib
 import functools
 import io
 import json
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from craftlab.diagnose.findings import Diagnosis
 
 _STATE_STYLES = {"ok": "green", "failed": "bold red", "absent": "yellow", "skipped": "yellow"}
+_reports: list[object] = []
 
 
 def show_progress() -> None:
@@ -29,7 +31,11 @@ def show_progress() -> None:
 def _console(stderr: bool) -> "Console":
     from rich.console import Console
 
-    return Console(stderr=stderr, soft_wrap=True)
+    class Forgiving(Console):
+        def on_broken_pipe(self) -> None:
+            self.quiet = True  # Rich would exit here, in the middle of a run
+
+    return Forgiving(stderr=stderr, soft_wrap=True)
 
 
 def show(*parts: str | tuple[str, str], stderr: bool = False) -> None:
@@ -37,7 +43,8 @@ def show(*parts: str | tuple[str, str], stderr: bool = False) -> None:
     from rich.text import Text
 
     pairs = [(part, "") if isinstance(part, str) else part for part in parts]
-    _console(stderr).print(Text.assemble(*((_inert(text), style) for text, style in pairs)))
+    with contextlib.suppress(OSError):  # a closed terminal must not cost a run its evidence
+        _console(stderr).print(Text.assemble(*((_inert(text), style) for text, style in pairs)))
 
 
 def _inert(text: str) -> str:
@@ -45,13 +52,18 @@ def _inert(text: str) -> str:
 
 
 def show_json(report: object) -> None:
+    _reports.append(report)
     print(json.dumps(report, default=str))
+
+
+def ensure_json(error: str) -> None:
+    if "--json" in sys.argv and not _reports:
+        show_json({"status": "error", "error": error})
 
 
 def report_error(message: str) -> None:
     show((message, "red"), stderr=True)
-    if "--json" in sys.argv:
-        show_json({"status": "error", "error": message})
+    ensure_json(message)
 
 
 def show_diagnosis(diagnosis: "Diagnosis") -> None:

@@ -1,13 +1,14 @@
 """Printing a run: its story, and its verdict."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 
 from craftlab.cli.output import show
-from craftlab.npc.events import Event
+from craftlab.npc.events import Event, Started
 from craftlab.npc.run import Run
 from craftlab.npc.scenario import Scenario
-from craftlab.npc.story import narrate
+from craftlab.npc.story import narrate, spending
 from craftlab.npc.transcript import Transcript
 
 _TONES = {"speech": "cyan", "aside": "dim", "done": "", "blocked": "yellow", "invalid": "magenta", "transient": "red"}
@@ -15,27 +16,30 @@ _VERDICTS = {"success": "bold green", "failed": "bold red", "error": "bold red",
 
 
 def storyteller(scenario: Scenario, *, stderr: bool) -> Callable[[Event], None]:
-    show((scenario.name, "bold"), f": {scenario.description}" if scenario.description else "", stderr=stderr)
     width = max(map(len, scenario.people))
 
     def tell(event: Event) -> None:
-        if line := narrate(event):
+        if isinstance(event, Started):
+            show((scenario.name, "bold"), f": {scenario.description}" if scenario.description else "", stderr=stderr)
+        elif line := narrate(event, scenario.limits):
             stamp, who = (f"{line.seconds:6.1f}s ", "dim"), (f"{line.who:{width}} ", "bold")
             show(stamp, who, (line.words, _TONES[line.tone]), stderr=stderr)
 
     return tell
 
 
-def show_verdict(transcript: Transcript, folder: Path) -> None:
-    final = transcript.final
-    show((f"{transcript.probe}: {final.status}", _VERDICTS[final.status]))
+def show_verdict(transcript: Transcript, folder: Path, *, stderr: bool = False) -> None:
+    final, say = transcript.final, functools.partial(show, stderr=stderr)
+    say((f"{transcript.probe}: {final.status}", _VERDICTS[final.status]))
     if final.status in ("error", "interrupted") or not transcript.categories:
-        show(f"  {final.why}")
+        say(f"  {final.why}")
     else:
         for name, state in transcript.categories.items():
             style = "green" if state == "passed" else "red"
-            show((f"  {state} ", style), name, (f": {transcript.reasons[name]}", "dim" if state == "passed" else ""))
-    show(f"  run folder: {folder}")
+            say((f"  {state} ", style), name, (f": {transcript.reasons[name]}", "dim" if state == "passed" else ""))
+    if transcript.usage.calls:
+        say(f"  spent {spending(transcript.usage, None)}")
+    say(f"  run folder: {folder}")
 
 
 def summary(run: Run) -> dict[str, object]:

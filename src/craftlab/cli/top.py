@@ -26,7 +26,7 @@ def demo(out: options.Out = None, as_json: options.Json = False) -> None:
             watcher = storyteller(scenario, stderr=as_json)
             runs.append(await run_scenario(Plan(scenario, out=out and out / name, watcher=watcher)))
             show(stderr=as_json)
-            if runs[-1].transcript.final.status == "interrupted":
+            if runs[-1].interrupted:
                 break
         return runs
 
@@ -39,7 +39,7 @@ def demo(out: options.Out = None, as_json: options.Json = False) -> None:
     else:
         for run in runs:
             show_verdict(run.transcript, run.folder)
-    raise typer.Exit(worst.exit_status)
+    raise typer.Exit(130 if runs[-1].interrupted else worst.exit_status)
 
 
 @app.command()

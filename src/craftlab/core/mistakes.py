@@ -1,12 +1,13 @@
 """Validation of what people and models write, with each mistake put in plain words."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
-from craftlab.core.errors import shown, suggest
+from craftlab.core.errors import InputError, shown, suggest
 
 Location = tuple[str | int, ...]
 
@@ -70,6 +71,15 @@ class Written(BaseModel):
 def mistakes(error: ValidationError) -> Iterator[Mistake]:
     for detail in error.errors():
         yield Mistake((*detail["loc"], *detail.get("ctx", {}).get("where", ())), _cause(detail))
+
+
+@contextlib.contextmanager
+def as_input_error(source: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        cause = next(mistakes(error)).cause if isinstance(error, ValidationError) else str(error)
+        raise InputError(f"{source}: {cause}") from None
 
 
 def _cause(detail: ErrorDetails) -> str:

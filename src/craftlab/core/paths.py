@@ -29,4 +29,6 @@ def output_folder(out: Path | None, kind: str, label: str) -> Path:
         return home() / kind / f"{time.strftime('%Y%m%d-%H%M%S')}-{slug}-{secrets.token_hex(2)}"
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} already holds something, and craftlab overwrites nothing. Choose a new folder.")
+    if not (parent := next(parent for parent in out.resolve().parents if parent.exists())).is_dir():
+        raise InputError(f"{out} cannot be made, because {parent} is a file.")
     return out.resolve()

@@ -7,7 +7,8 @@ from typing import Literal
 from craftlab.core.records import Record, read_record, write_record
 
 CHECKSUMS = "checksums.json"
-_LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
+LOCK = ".lock"
+_NOT_CONTENT = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 class Checksums(Record):
@@ -43,7 +44,7 @@ def seal_problems(folder: Path) -> list[str]:
 def _hashes(folder: Path) -> dict[str, str]:
     hashes = {}
     for path in sorted(folder.rglob("*")):
-        if path.is_file() and path != folder / CHECKSUMS and path.name not in _LEFT_BY_FILE_MANAGERS:
+        if path.is_file() and path != folder / CHECKSUMS and path.name not in _NOT_CONTENT:
             with path.open("rb") as file:
                 hashes[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
     return hashes

@@ -1,7 +1,8 @@
-"""Ctrl-C and SIGTERM as one cancellation, so that what was started is stopped in order."""
+"""Ctrl-C, SIGTERM and a closed terminal as one cancellation, so that what was started is stopped in order."""
 
 import asyncio
 import signal
+import sys
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
@@ -24,7 +25,10 @@ def run_interruptibly(work: Coroutine[Any, Any, T]) -> T:
                 signalled = True
                 loop.call_soon_threadsafe(task.cancel)
 
-        previous = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # unless under nohup
+            numbers.append(signal.SIGHUP)
+        previous = {number: signal.signal(number, interrupt) for number in numbers}
         try:
             return await task
         finally:

@@ -4,6 +4,7 @@ Every scalar but null stays the text that was written: the model that validates 
 `text: 1.50` and `text: no` are spoken as typed. No tag constructs anything.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -47,16 +48,19 @@ class Node:
 
 
 def parse(text: str, source: str) -> Node:
+    # Text copied from a web page or a chat has no-break spaces in its layout, and a code fence round it.
+    text = re.sub(r"(?m)(?:^|(?<=[:,-]))[ \u00a0]+", lambda found: " " * len(found[0]), text)
+    text = re.sub(r"(?m)^```\w*$", "", text)
     try:
         return _Builder(YAML(typ="safe", pure=True).parse(text), source).document()
     except ReaderError as error:
         line = text[: error.position].count("\n") + 1
         raise InputError(f"{source}:{line}: the character U+{error.character:04X} is not allowed here.") from None
     except MarkedYAMLError as error:
-        raise InputError(_syntax_message(error, text, source)) from None
+        raise InputError(_syntax_message(error, source)) from None
 
 
-def _syntax_message(error: MarkedYAMLError, text: str, source: str) -> str:
+def _syntax_message(error: MarkedYAMLError, source: str) -> str:
     problem = str(error.problem)
     unclosed = (
         "quoted scalar" in str(error.context) or "flow" in str(error.context) or "simple key" in str(error.context)
@@ -68,8 +72,6 @@ def _syntax_message(error: MarkedYAMLError, text: str, source: str) -> str:
         problem = "this colon cannot start a value. Check the indentation, and put text that holds a colon in quotes"
     elif unclosed:
         problem = f"{problem} in what starts here. Check its quotes, brackets, colons and commas"
-    elif "\u00a0" in "".join(text.split("\n")[line - 1 : line]):
-        problem = f"{problem}; the line holds a non-breaking space"
     return f"{source}:{line}: {problem}."
 
 

@@ -1,18 +1,19 @@
 """Checks: pure functions of a run's events. No actor's own account counts."""
 
+import itertools
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Self, TypeVar
+from typing import Self, TypeVar
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from craftlab.core.errors import shown, suggest
+from craftlab.core.errors import shown
 from craftlab.core.mistakes import Written
 from craftlab.npc.events import Event, Faced, Heard, Snapshot, Stepped
 from craftlab.npc.names import ActorName, BlockName, BlockOffset, Count, ItemName, PersonName, Position, Text
-from craftlab.npc.tools import TOOLS
+from craftlab.npc.tools import TOOLS, ToolName, require_code
 
 Events = Sequence[Event]
 R = TypeVar("R")
@@ -66,32 +67,52 @@ class HeardRule(_Rule):
         return _nth(lines, self.times, f"{self.by} heard {self.speaker or 'someone'}{words}")
 
 
-def _tool_name(name: str) -> str:
-    if name not in TOOLS:
-        raise ValueError(f"{shown(name)} is not a tool. {suggest(name, TOOLS)}")
-    return name
+class ConversedRule(_Rule):
+    """Two people spoke by turns, each line heard by the other."""
+
+    between: tuple[PersonName, PersonName]
+    turns: int = Field(2, ge=2)
+
+    def find(self, events: Events) -> Finding:
+        pair = set(self.between)
+        lines = [e for e in events if isinstance(e, Heard) and {e.actor, e.speaker} == pair and e.to in (None, e.actor)]
+        turns = [next(run) for _, run in itertools.groupby(lines, lambda line: line.speaker)]
+        claim = f"{' and '.join(self.between)} heard each other over {len(turns)} turns"
+        return (
+            Finding(turns[self.turns - 1].seq, claim)
+            if len(turns) >= self.turns
+            else Finding(None, f"{claim}, not {self.turns}")
+        )
 
 
 class DidRule(_Rule):
     """The runtime gave a step this result."""
 
     actor: ActorName
-    tool: Annotated[str, AfterValidator(_tool_name)]
+    tool: ToolName
     code: str | None = None
     """By default, any success."""
     contains: Text | None = None
-    """Text in one of the arguments."""
+    """Text in an argument other than `target` or `source`."""
     times: int = Field(1, ge=1)
 
+    @model_validator(mode="after")
+    def _known_code(self) -> Self:
+        if self.code:
+            require_code(self.code, [TOOLS[self.tool]])
+        return self
+
     def find(self, events: Events) -> Finding:
+        def content(step: Stepped) -> str:
+            given = step.args if isinstance(step.args, dict) else {}
+            return " ".join(str(value) for key, value in given.items() if key not in ("target", "source"))
+
         steps = [
             step
             for step in _steps(events, self.actor)
             if step.tool == self.tool
             and (step.result.code == self.code if self.code else step.result.ok)
-            and any(
-                _mentions(v, self.contains) for v in ["", *(step.args.values() if isinstance(step.args, dict) else ())]
-            )
+            and _mentions(content(step), self.contains)
         ]
         words = f" with {shown(self.contains)}" if self.contains else ""
         outcome = f"came to {self.code}" if self.code else "succeeded"
@@ -158,7 +179,7 @@ class _FinalRule(_Rule):
 
 
 class NearRule(_FinalRule):
-    """At the end, the actor is within so many blocks of a target (by that target's view) or a position."""
+    """At the end, the actor is within so many blocks of a target or a position, as another actor sees it."""
 
     actor: ActorName
     target: PersonName | None = None
@@ -175,7 +196,8 @@ class NearRule(_FinalRule):
         own, theirs = snapshot.actors.get(self.actor), snapshot.actors.get(self.target or "")
         if own is None:
             return False, _UNREAD
-        here = theirs.sees.get(self.actor, own.position) if theirs else own.position
+        witnesses = [theirs] if theirs else snapshot.actors.values()
+        here = next((state.sees[self.actor] for state in witnesses if self.actor in state.sees), own.position)
         there = theirs.position if theirs else self.position or own.sees.get(self.target or "")
         if there is None:
             return False, f"{self.target} ended out of {self.actor}'s sight"
@@ -218,6 +240,7 @@ class Condition(Written):
     """Exactly one of these."""
 
     heard: HeardRule | None = None
+    conversed: ConversedRule | None = None
     did: DidRule | None = None
     approached: ApproachedRule | None = None
     faced: FacedRule | None = None
@@ -233,6 +256,9 @@ class Condition(Written):
     def _exactly_one(self) -> Self:
         if len(self.model_fields_set) != 1:
             raise ValueError("a condition has exactly one key, such as heard, near or has. For several, write a list.")
+        at_the_end = [any(inner.rules(_FinalRule)) for inner in self.in_order or ()]
+        if at_the_end != sorted(at_the_end):
+            raise ValueError("near, has and block are read at the end, so nothing else can follow them in in_order.")
         return self
 
     def find(self, events: Events) -> Finding:

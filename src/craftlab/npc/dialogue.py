@@ -72,6 +72,10 @@ class Dialogue:
         exchange.open = True
         return "replied" if reply else "delivered"
 
+    def overheard(self, speaker: str, listener: str, now: float) -> None:
+        """A line for nobody in particular opens nothing, but counts towards the turn cap."""
+        self._count(speaker, listener, now)
+
     def withdraw(self, name: str) -> None:
         """The actor takes no more turns, though others may still answer it."""
         self._close(name, but=None)

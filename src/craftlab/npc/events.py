@@ -11,11 +11,14 @@ from craftlab.body.messages import Point
 from craftlab.core.errors import InputError
 from craftlab.core.records import LineWriter, Record, read_lines
 from craftlab.npc.geometry import Cell
+from craftlab.npc.models.exchange import Reply, Request, Spend
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result
 
 EVENTS = "events.jsonl"
 FORMAT = 1
+
+Source = Literal["script", "model", "client", "owner"]
 
 
 class _Event(Record):
@@ -50,6 +53,25 @@ class Proposed(_Event):
     actor: str
     tool: str
     args: JsonValue
+    source: Source
+    problem: Result | None = None
+    """Why there was no call to make."""
+    clock: float
+    """The run's own time, which in lockstep counts rounds."""
+
+
+class Asked(_Event):
+    """One request to a model, with its reply or its fault."""
+
+    event: Literal["asked"] = "asked"
+    actor: str
+    model: str
+    request: Request
+    reply: Reply | None
+    error: str | None
+    spend: Spend
+    spent: Spend
+    """All that counts against the caps so far."""
 
 
 class Stepped(_Event):
@@ -67,6 +89,18 @@ class Said(_Event):
     to: str | None
     lines: list[str]
     """As sent to the server."""
+    clock: float = 0
+
+
+class PlayerSpoke(_Event):
+    """A human said something that an actor heard."""
+
+    event: Literal["player_spoke"] = "player_spoke"
+    actor: str
+    text: str
+    position: Point | None = None
+    yaw: float = 0
+    clock: float
 
 
 class Heard(_Event):
@@ -103,6 +137,8 @@ class Retired(_Event):
     event: Literal["retired"] = "retired"
     actor: str
     reason: str
+    early: bool = False
+    """The runtime ended it."""
 
 
 class ActorState(Record):
@@ -124,13 +160,30 @@ class Snapshot(_Event):
     blocks: list[BlockState]
 
 
+Ending = Literal["finished", "limit", "interrupted", "fault"]
+
+
 class Ended(_Event):
     event: Literal["ended"] = "ended"
-    reason: Literal["finished", "limit", "interrupted", "fault"]
+    reason: Ending
     detail: str = ""
 
 
-Event = Started | Ready | Proposed | Stepped | Said | Heard | Faced | Incident | Retired | Snapshot | Ended
+Event = (
+    Started
+    | Ready
+    | Proposed
+    | Asked
+    | Stepped
+    | Said
+    | PlayerSpoke
+    | Heard
+    | Faced
+    | Incident
+    | Retired
+    | Snapshot
+    | Ended
+)
 _Tagged = Annotated[Event, Field(discriminator="event")]
 _EVENT: TypeAdapter[Event] = TypeAdapter(_Tagged)
 

@@ -8,7 +8,6 @@ from craftlab.body.messages import Point
 
 Cell = tuple[int, int, int]
 
-EYE_HEIGHT = 1.62
 PICKUP_REACH = 1.425
 """A player takes an item that lies within this along both x and z."""
 _THROW_ERROR = 0.35
@@ -60,15 +59,16 @@ def throw_range(pitch: float, fall: float = 0) -> float:
     """How far a dropped item comes to rest, on average, when the ground there is `fall` below the thrower's feet."""
     forward, up = 0.3 * math.cos(math.radians(pitch)), 0.1 - 0.3 * math.sin(math.radians(pitch))
     travelled, height = 0.0, _THROW_HEIGHT + fall
-    while height > 0:
+    while height > 0 or up > 0:
         up -= 0.04
         travelled, height, forward, up = travelled + forward, height + up, forward * 0.98, up * 0.98
     return travelled + forward * 0.6 / (1 - 0.6 * 0.98)  # it slides on after landing
 
 
-def throw_pitch(here: Point, there: Point) -> float:
+def throw_pitch(here: Point, there: Point, *, lob: bool) -> float:
+    """A lob rises over a fence, and scatters more."""
     wanted, fall = flat_distance(here, there), here[1] - there[1]
-    return min(range(0, 91, 2), key=lambda pitch: abs(throw_range(pitch, fall) - wanted))
+    return min(range(-88, -39, 2) if lob else range(0, 91, 2), key=lambda pitch: abs(throw_range(pitch, fall) - wanted))
 
 
 def handoff_spots(receiver: Point, bystanders: Sequence[Point]) -> list[Point]:

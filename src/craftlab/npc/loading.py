@@ -45,7 +45,7 @@ async def load_scenario(scenario: str, *, game_version: str | None, origin: str 
         if origin:
             data["origin"] = _origin(origin)
         if isinstance(actors := data.get("actors"), dict):
-            players = [name for name in listed(data.get("players")) if isinstance(name, str)]
+            players = [name for key in ("players", "owners") for name in listed(data.get(key)) if isinstance(name, str)]
             known = Vocabulary(actors=list(actors), people=[*actors, *players])
     file.validate(Scenario, known)  # first without the game's data, which may have to be installed
     return file.validate(Scenario, dataclasses.replace(known, catalog=await catalog(game_version)))

@@ -1,8 +1,8 @@
 """What an actor keeps. Every part is bounded: the oldest entry makes room."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, model_validator
 
 from craftlab.core.records import Record
 
@@ -33,6 +33,8 @@ class Failure(Record):
 
 
 class Memory(Record):
+    model_config = ConfigDict(extra="forbid")  # people edit these files, and a misspelt key would be lost on saving
+
     format: Literal[1] = 1
     actor: str
     notes: list[str] = Field(default_factory=list)
@@ -40,6 +42,14 @@ class Memory(Record):
     """Heard and said, oldest first."""
     people: dict[str, Acquaintance] = Field(default_factory=dict)
     last_failure: Failure | None = None
+    task: str | None = None
+    """Set by an owner; it lasts until the next one, or "stop"."""
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        self.notes, self.lines = [note[:MAX_NOTE_LENGTH] for note in self.notes[-MAX_NOTES:]], self.lines[-MAX_LINES:]
+        self.people = dict(list(self.people.items())[-MAX_ACQUAINTANCES:])
+        return self
 
     @property
     def line_count(self) -> int:
@@ -58,5 +68,15 @@ class Memory(Record):
     def heard(self, after: int = 0) -> list[Line]:
         return [line for line in self.lines if line.speaker != self.actor and line.number > after]
 
-    def said(self) -> list[Line]:
-        return [line for line in self.lines if line.speaker == self.actor]
+    def said(self, after: int = 0) -> list[Line]:
+        return [line for line in self.lines if line.speaker == self.actor and line.number > after]
+
+    def entries(self) -> list[str]:
+        """All that `recall` searches, oldest first."""
+        failure = self.last_failure
+        return [
+            *([f"Last failure: {failure.tool} was {failure.code}. {failure.message}"] if failure else []),
+            *(f"{name} was heard {p.lines_heard} times, last saying: {p.last_said}" for name, p in self.people.items()),
+            *(f"{line.speaker} said: {line.text}" for line in self.lines),
+            *(f"Note: {note}" for note in self.notes),
+        ]

@@ -43,6 +43,8 @@ def _resource(name: str, known: Collection[str] | None, what: str) -> str:
     plain = re.sub(r"[\s-]+", "_", name.strip().lower()).removeprefix("minecraft:")
     if re.fullmatch(r"[a-z0-9_]{1,64}", plain) and (known is None or plain in known):
         return plain
+    if re.search(r"[\[{]", name):
+        raise ValueError(f"{shown(name)}: give the name alone. States and components in brackets are not supported.")
     raise ValueError(f"{shown(name)} is not {what}. {suggest(plain, known or ())}".strip())
 
 

@@ -29,6 +29,9 @@ class OwnStatus(Record):
     turn: str | None
     unanswered: list[str]
     """Those who have addressed this actor and had no answer."""
+    task: str | None
+    """Set by an owner."""
+    staying: bool
 
 
 class SeenActor(Record):
@@ -38,6 +41,9 @@ class SeenActor(Record):
     busy: bool
     """Whether a line from this observer would be turned away."""
     human: bool
+    in_earshot: bool
+    talked_out: bool
+    """The turn cap has ended this pair's conversation for now."""
 
 
 class SeenItem(Record):

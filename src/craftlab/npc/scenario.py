@@ -1,6 +1,7 @@
 """What a scenario file holds."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
@@ -9,6 +10,7 @@ from craftlab.body.messages import Point
 from craftlab.core.errors import shown
 from craftlab.core.mistakes import Location, Written, mistake_at
 from craftlab.npc.checks import Condition
+from craftlab.npc.models.settings import ModelChoice
 from craftlab.npc.names import (
     BlockName,
     BlockOffset,
@@ -21,6 +23,7 @@ from craftlab.npc.names import (
     vocabulary,
 )
 from craftlab.npc.script import Step
+from craftlab.npc.tools import ToolName
 from craftlab.server.folder import FLOOR_Y
 from craftlab.server.setup import Box
 
@@ -68,7 +71,7 @@ class World(Written):
 
 
 class Role(Written):
-    """An actor. One with no script stands and listens."""
+    """An actor. One with no script or model stands and listens."""
 
     persona: str = Field("", max_length=MAX_PROSE)
     goal: str | None = Field(None, max_length=MAX_PROSE)
@@ -81,6 +84,10 @@ class Role(Written):
     """A Microsoft account to sign in with, for a server in online mode."""
     script: list[Step] | None = None
     """Made in order; a failed call does not end the script."""
+    model: ModelChoice | None = None
+    """Drives the actor in place of its script."""
+    tools: list[ToolName] | None = Field(None, min_length=1)
+    """The only tools that this actor may use."""
 
     @field_validator("inventory", mode="wrap")
     @classmethod
@@ -100,7 +107,12 @@ class Limits(Written):
     """For each actor."""
     seconds: float = Field(120, gt=0, le=604_800)
     turns: int = Field(12, ge=2)
-    """Of one conversation."""
+    """Of one conversation between actors that models drive."""
+    calls: int = Field(200, ge=1)
+    """To models, by all actors together; in an endless run, in any hour. So too `tokens` and `cost`."""
+    tokens: int = Field(400_000, ge=1)
+    cost: float = Field(1, gt=0)
+    """In US dollars."""
 
 
 class Scenario(Written):
@@ -119,6 +131,10 @@ class Scenario(Written):
     """By player name."""
     players: Annotated[list[PlayerName], BeforeValidator(listed)] = Field(default_factory=list, max_length=100)
     """People who may join, and whom scripts and checks may name."""
+    owners: Annotated[list[PlayerName], BeforeValidator(listed)] = Field(default_factory=list, max_length=100)
+    """Players who may give the actors orders."""
+    until_stopped: bool = False
+    """Run until Ctrl-C, reconnecting as needed. `steps` and `seconds` then apply only if they are given."""
     limits: Limits = Limits()
     checks: dict[Label, Annotated[list[Condition], Field(min_length=1), BeforeValidator(listed)]] = Field(
         default_factory=dict
@@ -128,7 +144,11 @@ class Scenario(Written):
     @classmethod
     def shorthand(cls, data: Any) -> Any:
         # Before anything else, since a newer file has keys that would be called mistakes.
-        if isinstance(data, dict) and (found := str(data.get("format"))).isdecimal() and len(found) < 9:
+        if (
+            isinstance(data, dict)
+            and (found := str(data.get("format")).removesuffix(".0")).isdecimal()
+            and len(found) < 9
+        ):
             if int(found) > FORMAT:
                 raise mistake_at(
                     ("format",), f"this is format {found}, and this craftlab reads up to {FORMAT}. Upgrade it."
@@ -139,10 +159,13 @@ class Scenario(Written):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         seen: dict[str, str] = {}
-        for key, name in [*(("actors", name) for name in self.actors), *(("players", name) for name in self.players)]:
+        for key, name in [*(("actors", name) for name in self.actors), *(("players", name) for name in self.humans)]:
             if name.casefold() in seen:
                 raise mistake_at((key, name), f"{shown(name)} and {shown(seen[name.casefold()])} are the same player.")
             seen[name.casefold()] = name
+        for name in self.actors:
+            if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", name, re.IGNORECASE):
+                raise mistake_at(("actors", name), f"{shown(name)} cannot name an actor: Windows allows no such file.")
         floor = (self.origin or DEFAULT_ORIGIN)[1]
         heights: list[tuple[Location, float]] = [
             (("actors", name, "at"), self.start_of(name)[1]) for name in self.actors
@@ -158,7 +181,26 @@ class Scenario(Written):
 
     @property
     def people(self) -> list[str]:
-        return [*self.actors, *self.players]
+        return [*self.actors, *self.humans]
+
+    @property
+    def humans(self) -> list[str]:
+        return list(dict.fromkeys([*self.players, *self.owners]))
+
+    def is_owner(self, name: str) -> bool:
+        return any(name.casefold() == owner.casefold() for owner in self.owners)
+
+    @property
+    def step_limit(self) -> float:
+        return math.inf if self.until_stopped and "steps" not in self.limits.model_fields_set else self.limits.steps
+
+    @property
+    def time_limit(self) -> float:
+        return math.inf if self.until_stopped and "seconds" not in self.limits.model_fields_set else self.limits.seconds
+
+    def changed(self, **changes: Any) -> "Scenario":
+        """A copy with some keys replaced. A mapping is merged into the one that is there, and None removes a key."""
+        return Scenario.model_validate(_merged(self.model_dump(exclude_unset=True), changes))
 
     def start_of(self, name: str) -> Point:
         return self.actors[name].at or (2 * list(self.actors).index(name), 0, 0)
@@ -167,3 +209,9 @@ class Scenario(Written):
         """What cannot be had without commands."""
         needs = [f"items for {name}" for name, role in self.actors.items() if role.inventory]
         return ["blocks", *needs] if self.world.blocks else needs
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}

@@ -3,18 +3,22 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from craftlab.npc.actor import Actor
 
 TICK_SECONDS = 0.05
 
 Condition = Callable[[], Awaitable[object]]
 
 
-async def eventually(condition: Condition, seconds: float) -> bool:
-    """Look once a tick, by the wall clock."""
-    deadline = time.monotonic() + seconds
+async def eventually(condition: Condition, seconds: float, clock: Callable[[], float] = time.monotonic) -> bool:
+    """Look once a tick."""
+    deadline = clock() + seconds
     while not await condition():
-        if time.monotonic() >= deadline:
+        if clock() >= deadline:
             return False
         await asyncio.sleep(TICK_SECONDS)
     return True
@@ -23,8 +27,16 @@ async def eventually(condition: Condition, seconds: float) -> bool:
 class Schedule:
     """Every actor acts as soon as it is ready."""
 
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+
+    def begin(self, actors: Mapping[str, "Actor"]) -> None:
+        """Everyone is in place."""
+        self._began = time.monotonic()
+
     def now(self) -> float:
-        return time.monotonic()
+        """Seconds of the run's own time. Limits, waits and the dialogue all go by it."""
+        return round(time.monotonic() - self._began, 3)
 
     @contextlib.asynccontextmanager
     async def turn(self, actor: str) -> AsyncIterator[None]:
@@ -34,4 +46,4 @@ class Schedule:
 
     async def pause(self, actor: str, until: Condition, seconds: float) -> bool:
         """Within a turn, wait for something that others must do. Returns whether it came about."""
-        return await eventually(until, seconds)
+        return await eventually(until, seconds, self.now)

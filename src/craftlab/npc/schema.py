@@ -21,11 +21,12 @@ def scenario_schema() -> dict[str, Any]:
         branch = definitions["Step"]["properties"][key]
         branch["anyOf"][0] = one_or_many(branch["anyOf"][0])
     definitions["Step"] = {"anyOf": [definitions["Step"], {"enum": bare}]}
-    definitions["Amount"] = {"anyOf": [definitions["Amount"], {"type": "string"}]}
+    for name in ("Amount", "ModelChoice"):
+        definitions[name] = {"anyOf": [definitions[name], {"type": "string"}]}
     definitions["Role"] = {"anyOf": [definitions["Role"], {"type": "null"}]}
     top = schema["properties"]
     top["checks"]["additionalProperties"] = one_or_many(top["checks"]["additionalProperties"])
-    top["players"] = one_or_many(top["players"])
+    top["players"], top["owners"] = one_or_many(top["players"]), one_or_many(top["owners"])
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 

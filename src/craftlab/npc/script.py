@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, JsonValue, create_model, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, create_model, model_validator
 
 from craftlab.core.mistakes import Written
 from craftlab.npc.memory import Line
 from craftlab.npc.names import Count, ItemName, PersonName, Text, listed
 from craftlab.npc.observation import Observation
-from craftlab.npc.tools import TOOLS
+from craftlab.npc.tools import TOOLS, require_code
 
 WAIT_SECONDS = 30
 
@@ -40,7 +40,7 @@ class Nearness(Written):
 class Cue(Written):
     """Something an actor can tell from its observation. All that are given must hold."""
 
-    code: str | None = None
+    code: Annotated[str, AfterValidator(lambda code: require_code(code, TOOLS.values()))] | None = None
     """The code of the last result."""
     ok: bool | None = None
     """Whether the last call succeeded."""

@@ -2,6 +2,7 @@
 
 import collections
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from craftlab.body.chat import Speech
@@ -53,40 +54,50 @@ async def speak(actor: Actor, speech: Speech, listener: str | None, *, reply: bo
         view = await actor.bot.view()
     finally:
         if sent:  # also when cut short: those words were spoken
-            stage.log.add(Said(actor=actor.name, to=listener, lines=sent))
+            stage.log.add(Said(actor=actor.name, to=listener, lines=sent, clock=stage.schedule.now()))
             actor.memory.add_line(actor.name, listener, " ".join(sent))
 
     # Nothing below waits, so a listener never sees the line before the dialogue has taken it in.
     heard_by = []
     for name, lines in receipts.items():
-        if name != actor.name and (near := [line for line in lines if _in_earshot(stage, line)]):
-            _hear(stage.actors[name], actor.name, listener, " ".join(line.text for line in near), near[-1].distance)
+        if name != actor.name and (near := [line for line in lines if in_earshot(stage, line)]):
+            hear(stage.actors[name], actor.name, listener, " ".join(line.text for line in near), near[-1].distance)
             heard_by += [name] if len(near) == len(lines) else []
     received = [line.text for line in receipts[witness]] == sent
-    human = view.player(listener) if listener and listener not in stage.actors else None
-    if received and human and (away := distance(view.position, human.position)) <= stage.scenario.earshot:
-        stage.log.add(Heard(actor=human.name, speaker=actor.name, to=listener, text=speech.text, distance=away))
-        heard_by.append(human.name)
+    for name in view.online if received else ():
+        human = view.player(name)
+        away = distance(view.position, human.position) if human else None
+        near_enough = away is not None and away <= stage.scenario.earshot
+        if name not in stage.actors and (near_enough or (name == listener and stage.scenario.is_owner(name))):
+            stage.log.add(Heard(actor=name, speaker=actor.name, to=listener, text=speech.text, distance=away))
+            heard_by.append(name)
+    for name in [] if listener else heard_by:
+        stage.dialogue.overheard(actor.name, name, stage.schedule.now())
     outcome = None
     if received and listener and listener in heard_by:
         outcome = stage.dialogue.line(actor.name, listener, stage.schedule.now(), reply=reply)
     return Delivery(received, heard_by, outcome)
 
 
-def _in_earshot(stage: Stage, line: ChatLine) -> bool:
+def in_earshot(stage: Stage, line: ChatLine) -> bool:
     return line.distance is not None and line.distance <= stage.scenario.earshot
 
 
-def _hear(actor: Actor, speaker: str, to: str | None, text: str, away: float | None) -> None:
+def first_named(text: str, names: Iterable[str]) -> str | None:
+    """Whom a line calls on: a name that ends it after a comma, as in "Where is Ada, Bram?", or else the first."""
+    by_folded = {name.casefold(): name for name in names}
+    words = [*re.findall(r",\s*(\w+)\W*$", text), *re.findall(r"\w+", text)]
+    opens = re.match(r"\W*(\w+)\s*[,:]", text)
+    return next(
+        (by_folded[w.casefold()] for w in [*(opens.groups() if opens else ()), *words] if w.casefold() in by_folded),
+        None,
+    )
+
+
+def hear(actor: Actor, speaker: str, to: str | None, text: str, away: float | None) -> None:
+    stage = actor.stage
     actor.memory.add_line(speaker, to, text)
     rounded = None if away is None else round(away, 2)
-    actor.stage.log.add(Heard(actor=actor.name, speaker=speaker, to=to, text=text, distance=rounded))
-
-
-def overhear(stage: Stage, line: ChatLine) -> None:
-    """Take in a line from a player who is not an actor."""
-    if line.speaker not in stage.actors and _in_earshot(stage, line):
-        named = re.search(rf"\b{line.bot}\b", line.text, re.IGNORECASE)
-        if named:
-            stage.dialogue.line(line.speaker, line.bot, stage.schedule.now(), reply=False)
-        _hear(stage.actors[line.bot], line.speaker, line.bot if named else None, line.text, line.distance)
+    stage.log.add(Heard(actor=actor.name, speaker=speaker, to=to, text=text, distance=rounded))
+    if (to or first_named(text, stage.actors)) == actor.name:
+        actor.concerns += 1

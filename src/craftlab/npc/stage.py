@@ -7,7 +7,7 @@ from craftlab.body.catalog import Catalog
 from craftlab.body.process import Body
 from craftlab.npc.actor import Actor
 from craftlab.npc.dialogue import Dialogue
-from craftlab.npc.events import EventLog
+from craftlab.npc.events import Ended, Ending, EventLog
 from craftlab.npc.geometry import Frame
 from craftlab.npc.schedule import Schedule
 from craftlab.server.running import Server
@@ -27,5 +27,12 @@ class Stage:
     dialogue: Dialogue
     frame: Frame
     actors: dict[str, Actor] = field(default_factory=dict)
+    handing_over: set[str] = field(default_factory=set)
+    """Those who are giving or being given something."""
     fault: str | None = None
     """The failure of the system that is ending the run."""
+    ending: Ended | None = None
+    """Once set, no turn begins, and the run ends when the steps under way have."""
+
+    def close(self, reason: Ending, detail: str) -> None:
+        self.ending = self.ending or Ended(reason=reason, detail=detail)

@@ -13,6 +13,7 @@ from craftlab.npc.schedule import TICK_SECONDS, eventually
 from craftlab.npc.stage import Stage
 from craftlab.server import setup
 from craftlab.server.console import Console
+from craftlab.server.folder import FLAT_LAYERS, FLOOR_Y
 from craftlab.server.running import Server
 from craftlab.server.setup import Box
 
@@ -61,14 +62,20 @@ async def _build(stage: Stage, console: Console) -> None:
     """Only the scenario's own boxes are touched, except in a kept world of ours, where its area is cleared first."""
     scenario, frame = stage.scenario, stage.frame
     boxes = [(Box(frame.cell(b.box.low), frame.cell(b.box.high)), b.block) for b in scenario.world.blocks]
-    reused = stage.server.folder and not stage.server.child
-    if reused:
-        boxes.insert(0, (_area(stage, [box for box, _ in boxes]), "air"))
-    for index, (box, block) in enumerate(boxes):
+    if stage.server.folder and not stage.server.child:
+        await _reset(console, _area(stage, [box for box, _ in boxes]))
+    for box, block in boxes:
         async with setup.loaded(console, box):
             await setup.fill(console, box, block)
-            if reused and index == 0:
-                await setup.remove_items(console, box)
+
+
+async def _reset(console: Console, area: Box) -> None:
+    """Make an area flat world again."""
+    (x0, _, z0), (x1, top, z1) = area.low, area.high
+    async with setup.loaded(console, area):
+        for low, high, block in (*FLAT_LAYERS, (FLOOR_Y, max(top, FLOOR_Y), "air")):
+            await setup.fill(console, Box((x0, low, z0), (x1, high, z1)), block)
+        await setup.remove_items(console, Box((x0, FLAT_LAYERS[0][0], z0), area.high))
 
 
 def _area(stage: Stage, boxes: list[Box]) -> Box:
@@ -109,6 +116,8 @@ async def _place(actor: Actor, console: Console) -> None:
 
     if not await eventually(in_place, _CONFIRM_SECONDS):
         raise SystemFault(f"{actor.name} was not in place with its items {_CONFIRM_SECONDS} s after the commands.")
+    if block := (await actor.bot.view()).buried_in:
+        raise InputError(f"{actor.name} would start inside {block}. Change its `at`, or the origin.")
 
 
 async def _all_see_each_other(stage: Stage) -> bool:
@@ -125,6 +134,7 @@ async def _all_see_each_other(stage: Stage) -> bool:
 
 async def take_snapshot(stage: Stage) -> Snapshot:
     await asyncio.sleep(3 * TICK_SECONDS)  # the last moves reach the others every second tick
+    await asyncio.gather(*(actor.bot.sync() for actor in stage.actors.values()))
     frame, states = stage.frame, {}
     for name, actor in stage.actors.items():
         view = await actor.bot.view()

@@ -3,7 +3,9 @@
 import json
 from typing import NamedTuple
 
-from craftlab.npc.events import Ended, Event, Faced, Heard, Incident, Ready, Retired, Said, Stepped
+from craftlab.npc.events import Asked, Ended, Event, Faced, Heard, Incident, PlayerSpoke, Ready, Retired, Said, Stepped
+from craftlab.npc.models.exchange import Spend
+from craftlab.npc.scenario import Limits
 
 
 class Sentence(NamedTuple):
@@ -14,7 +16,17 @@ class Sentence(NamedTuple):
     """speech, aside, or a result's status."""
 
 
-def narrate(event: Event) -> Sentence | None:
+def spending(spent: Spend, caps: Limits | None) -> str:
+    calls, tokens, dollars = (
+        (f" of {caps.calls:,}", f" of {caps.tokens:,}", f" of ${caps.cost:g}") if caps else ("",) * 3
+    )
+    cost = f"${spent.cost:.4f}{dollars}"
+    if spent.unpriced_calls:
+        cost = "price unknown" if spent.unpriced_calls == spent.calls else f"{cost}, and some at an unknown price"
+    return f"{spent.calls:,}{calls} calls, {spent.tokens:,}{tokens} tokens, {cost}"
+
+
+def narrate(event: Event, limits: Limits) -> Sentence | None:
     match event:
         case Ready():
             where = f"the {event.server} server at {event.address} ({event.version})"
@@ -25,6 +37,13 @@ def narrate(event: Event) -> Sentence | None:
             return Sentence(
                 event.t, event.actor, f'{f"to {event.to}: " if event.to else ""}"{" ".join(event.lines)}"', "speech"
             )
+        case PlayerSpoke():
+            return Sentence(event.t, event.actor, f'"{event.text}"', "speech")
+        case Asked(error=str()):
+            return Sentence(event.t, event.actor, f"asks {event.model}: {event.error}", "transient")
+        case Asked():
+            words = f"asks {event.model} ({event.spend.seconds:.1f} s); spent {spending(event.spent, limits)}"
+            return Sentence(event.t, event.actor, words, "aside")
         case Heard():
             away = "" if event.distance is None else f" from {event.distance:g} blocks"
             return Sentence(event.t, event.actor, f"hears {event.speaker}{away}", "aside")
@@ -35,10 +54,10 @@ def narrate(event: Event) -> Sentence | None:
             words = f"{event.tool or 'no call'}{_arguments(event)} -> {event.result.code}: {event.result.message}"
             return Sentence(event.t, event.actor, words, event.result.status)
         case Incident():
-            return Sentence(event.t, event.actor or "", f"{event.kind}: {event.detail}".rstrip(": "), "transient")
+            return Sentence(event.t, event.actor or "", f"{event.kind}: {event.detail}".rstrip(": "), "blocked")
         case Retired() if event.reason != "finished":
             return Sentence(event.t, event.actor, event.reason, "aside")
-        case Ended(reason="limit"):
+        case Ended(reason="limit" | "finished") if event.detail:
             return Sentence(event.t, "", event.detail, "aside")
     return None
 

@@ -10,11 +10,11 @@ from craftlab.core.errors import InputError
 from craftlab.core.records import NewerFormatError, Record, read_record
 from craftlab.core.sealed import seal_problems
 from craftlab.npc.checks import Events, judge
-from craftlab.npc.events import Ended, Retired, Started, Stepped, read_events
-from craftlab.npc.loop import STEP_LIMIT
+from craftlab.npc.events import Asked, Ended, Retired, Started, Stepped, read_events
+from craftlab.npc.models.exchange import Spend
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result
-from craftlab.npc.scenario import Scenario
+from craftlab.npc.scenario import Limits, Scenario
 
 TRANSCRIPT = "transcript.json"
 SCENARIO = "scenario.json"
@@ -44,6 +44,9 @@ class Transcript(Record):
     reasons: dict[str, str]
     """Why each check passed or failed."""
     steps: list[TranscriptStep]
+    usage: Spend
+    """What models were asked for, in all."""
+    limits: Limits
     final: Final
 
 
@@ -56,6 +59,8 @@ def transcribe(scenario: Scenario, events: Events) -> Transcript:
         categories={name: "passed" if passed else "failed" for name, (passed, _) in judged.items()},
         reasons={name: why for name, (_, why) in judged.items()},
         steps=[TranscriptStep.model_validate(dict(event)) for event in events if isinstance(event, Stepped)],
+        usage=sum((event.spend for event in events if isinstance(event, Asked)), Spend()),
+        limits=scenario.limits,
         final=_final(judged, events),
     )
 
@@ -70,7 +75,9 @@ def _final(judged: dict[str, tuple[bool, str]], events: Events) -> Final:
     reasons = failed or {name: why for name, (_, why) in judged.items()}
     sentences = [f"{name} {'failed' if failed else 'passed'}: {why}." for name, why in reasons.items()]
     sentences = sentences or ["The scenario has no checks, so nothing was verified."]
-    sentences += [f"{e.actor} {e.reason}." for e in events if isinstance(e, Retired) and e.reason == STEP_LIMIT]
+    sentences += [f"{e.actor} {e.reason}." for e in events if isinstance(e, Retired) and e.early]
+    if lost := sum(isinstance(e, Stepped) and e.result.code == "model_unavailable" for e in events):
+        sentences.append(f"A model service's faults cost {lost} of the steps.")
     return Final(status="failed" if failed else "success", why=" ".join([*sentences, ended.detail]).strip())
 
 
@@ -114,7 +121,15 @@ def _differences(stored: Transcript, recomputed: Transcript, events: Events) -> 
         problems.append(f"{TRANSCRIPT} says {stored.final.status}, and the events say {recomputed.final.status}.")
     # Another release may put the reasons differently, so they are compared only with the one that wrote them.
     own = any(isinstance(event, Started) and event.craftlab == version("craftlab") for event in events[:1])
-    for part in ("probe", "bots", "personas", "categories", "steps", *(("reasons", "final") if own else ())):
-        if getattr(stored, part) != getattr(recomputed, part):
+    for part in (
+        "probe",
+        "bots",
+        "personas",
+        "categories",
+        "steps",
+        "usage",
+        *(("reasons", "limits", "final") if own else ()),
+    ):
+        if stored.model_dump(include={part}) != recomputed.model_dump(include={part}):
             problems.append(f'"{part}" in {TRANSCRIPT} does not follow from the events.')
     return problems

@@ -49,6 +49,8 @@ class ServerChoice(Record):
             require_player_name(name)
         if self.jar and self.kind != "jar":
             raise InputError("--jar goes with --server jar.")
+        if self.jar and not self.jar.is_file():
+            raise InputError(f"--jar names {self.jar}, which is not a file.")
         if self.version and (self.jar or self.kind not in ("jar", "docker")):
             raise InputError("--game-version goes with --server jar (without --jar) or --server docker.")
         if self.version and version_numbers(self.version) < _OLDEST_STARTED:

@@ -12,10 +12,11 @@ from craftlab.core.records import write_atomically
 
 FLOOR_Y = -60
 """Where a player stands in the default flat world."""
+FLAT_LAYERS = ((-64, -64, "bedrock"), (-63, -62, "dirt"), (-61, -61, "grass_block"))
 
 _PROPERTIES = {
     "motd": "craftlab",
-    "level-type": "minecraft:flat",
+    "level-type": "flat",
     "generate-structures": "false",
     "difficulty": "peaceful",
     "gamemode": "survival",

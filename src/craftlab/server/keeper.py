@@ -24,7 +24,7 @@ from craftlab.server.choice import ServerChoice
 from craftlab.server.kept import Kept, kept_file, read_kept
 from craftlab.server.running import open_server
 
-_STOP_SECONDS = 60
+_STOP_SECONDS = 90
 
 log = logging.getLogger(__name__)
 

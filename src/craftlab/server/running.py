@@ -25,6 +25,7 @@ from craftlab.server.setup import set_rules
 from craftlab.server.status import Status, ping
 
 _LAUNCHERS = {"embedded": embedded.launch, "jar": jar.launch, "docker": docker.launch}
+_STOP_SECONDS = 20
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,17 @@ class Server:
     child: Child | None = None
     """Set where this process started the server."""
 
+    async def refresh(self) -> None:
+        """After a restart a server may speak another version, and a kept one has a new console."""
+        self.status = await ping(self.address)
+        await self.close_console()
+        if self.folder and not self.child and (kept := read_kept()) and kept.is_at(self.address):
+            self.console, self.folder = Console(require_private(kept.rcon), kept.password), kept.folder
+
+    async def close_console(self) -> None:
+        if self.console:
+            await self.console.close()
+
     async def admit(self, names: Iterable[str]) -> None:
         """Put players on the allow-list of a server of ours. Someone else's list is left alone."""
         if self.folder and self.console:
@@ -54,8 +66,7 @@ async def open_server(choice: ServerChoice, folder: Path | None = None) -> Async
     choice.check()
     async with contextlib.AsyncExitStack() as stack:
         server = await (_reach(choice) if choice.kind == "existing" else _start(choice, folder, stack))
-        if server.console:
-            stack.push_async_callback(server.console.close)
+        stack.push_async_callback(server.close_console)
         await server.admit(choice.allow)
         yield server
 
@@ -72,8 +83,17 @@ async def _start(choice: ServerChoice, folder: Path | None, stack: contextlib.As
     console = Console(launched.rcon, password)
     stack.push_async_callback(console.close)
     status = await _ready(launched, console)
+    stack.push_async_callback(_ask_to_stop, launched.child, console)
     await set_rules(console)
     return Server(choice.kind, launched.game, status, console, True, folder, launched.child)
+
+
+async def _ask_to_stop(child: Child, console: Console) -> None:
+    """So that the world is saved. Windows has no signal that would do it."""
+    with contextlib.suppress(SystemFault, TimeoutError):
+        if child.running:
+            await asyncio.wait_for(console.run("stop"), 2)
+            await asyncio.wait_for(child.process.wait(), _STOP_SECONDS)
 
 
 async def _ready(launched: Launched, console: Console) -> Status:

@@ -90,9 +90,9 @@ async def remove_items(console: Console, box: Box) -> None:
     await console.run(f"kill @e[type=item,x={x},y={y},z={z},dx={dx},dy={dy},dz={dz}]")
 
 
-async def teleport(console: Console, player: str, to: Point) -> None:
+async def teleport(console: Console, player: str, to: Point, yaw: float = 0) -> None:
     point = " ".join(f"{value:.3f}" for value in to)
-    await _expect(console, f"tp {require_player_name(player)} {point} 0 0", "Teleported")
+    await _expect(console, f"tp {require_player_name(player)} {point} {round(yaw)} 0", "Teleported")
 
 
 async def clear_inventory(console: Console, player: str) -> None:

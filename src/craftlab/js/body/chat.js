@@ -1,5 +1,6 @@
 // Saying one line, and reporting every line that arrives.
 const { nameOf, playerInView } = require("./crew");
+const { seenPlayer } = require("./view");
 const { Failure, send } = require("./wire");
 
 /** @typedef {import("./crew").Member} Member */
@@ -14,9 +15,10 @@ function attach({ name, bot }) {
   function report(username, text) {
     if (!username || !Object.hasOwn(bot.players, username)) return;
     const speaker = nameOf(username);
-    const position = playerInView(bot, speaker)?.position;
-    const distance = position?.distanceTo(bot.entity.position) ?? null;
-    send({ event: "chat", bot: name, speaker, text, distance, position: position?.toArray() ?? null });
+    const entity = playerInView(bot, speaker);
+    const here = bot.entity.position;
+    const [seen, distance] = entity ? [seenPlayer(entity), entity.position.distanceTo(here)] : [null, null];
+    send({ event: "chat", bot: name, speaker, text, seen, distance, position: here.toArray() });
   }
 
   bot._client.on("playerChat", ({ sender, plainMessage }) => {

@@ -14,6 +14,7 @@ const { join } = require("./connection");
 /** @type {Record<string, (member: import("./crew").Member, request: any) => unknown>} */
 const OPERATIONS = {
   ...require("./view").operations,
+  ...require("./sync").operations,
   ...require("./chat").operations,
   ...require("./look").operations,
   ...require("./walk").operations,

@@ -5,6 +5,8 @@ const { nameOf } = require("./crew");
 /** @typedef {import("./crew").Member} Member */
 /** @typedef {import("prismarine-entity").Entity} Entity */
 
+const EYE_HEIGHT = 1.62;
+
 /** @type {(entity: Entity) => {id: number, item: string, count: number, position: number[]} | undefined} */
 function droppedItem(entity) {
   // The entity arrives first and its stack later; until then there is nothing to report.
@@ -25,26 +27,27 @@ function yawOf(entity) {
   return 180 - ((headYaw ?? yaw) * 180) / Math.PI;
 }
 
+/** @param {Entity} entity */
+function seenPlayer(entity) {
+  return { name: nameOf(String(entity.username)), position: entity.position.toArray(), yaw: yawOf(entity) };
+}
+
 /** @param {Member} member */
 function view({ bot }) {
   /** @type {Record<string, number>} */
   const inventory = {};
   for (const item of bot.inventory.items()) inventory[item.name] = (inventory[item.name] ?? 0) + item.count;
+  const head = bot.blockAt(bot.entity.position.offset(0, EYE_HEIGHT, 0));
   const others = Object.values(bot.entities).filter((entity) => entity !== bot.entity);
   return {
     position: bot.entity.position.toArray(),
     yaw: yawOf(bot.entity),
+    buried_in: head?.boundingBox === "block" && !head.transparent ? head.name : null,
     health: bot.health,
     food: bot.food,
     inventory,
     free_slots: bot.inventory.emptySlotCount(),
-    players: others
-      .filter((entity) => entity.type === "player" && entity.username)
-      .map((entity) => ({
-        name: nameOf(String(entity.username)),
-        position: entity.position.toArray(),
-        yaw: yawOf(entity),
-      })),
+    players: others.filter((entity) => entity.type === "player" && entity.username).map(seenPlayer),
     items: others.map(droppedItem).filter(Boolean),
     online: Object.keys(bot.players).map(nameOf),
   };
@@ -55,4 +58,4 @@ function blocks({ bot }, { positions }) {
   return positions.map((at) => bot.blockAt(new Vec3(...at))?.name ?? null);
 }
 
-module.exports = { droppedItem, operations: { view, blocks } };
+module.exports = { droppedItem, seenPlayer, operations: { view, blocks } };

@@ -2,6 +2,7 @@
 const { Movements, goals } = require("mineflayer-pathfinder");
 const { Vec3 } = require("vec3");
 const { playerInView, ticks } = require("./crew");
+const { roundTrip } = require("./sync");
 
 /** @typedef {import("./crew").Member} Member */
 /**
@@ -17,6 +18,7 @@ const { playerInView, ticks } = require("./crew");
 const DETOUR_BLOCKS = 48;
 const STEER_BLOCKS = 3;
 const STUCK_MS = 5000;
+const PULLED_BACK = 0.3;
 const HALF_WIDTH = 0.3;
 
 /** @type {(a: Vec3, b: Vec3) => number} */
@@ -100,7 +102,7 @@ async function walk(member, request) {
   };
 
   halt(member);
-  const mine = member.walks;
+  let mine = member.walks;
   const before = measure();
   const deadline = performance.now() + request.seconds * 1000;
   let lastProgress = { at: bot.entity.position.clone(), time: performance.now() };
@@ -147,8 +149,13 @@ async function walk(member, request) {
       if (code) {
         const after = measure();
         halt(member);
+        const [stopped, halted] = [bot.entity.position.clone(), member.walks];
         await ticks(3); // until the server has told the others where the bot stopped
-        return { code, before, after };
+        await roundTrip(member);
+        if (code !== "arrived" || member.walks !== halted || stopped.xzDistanceTo(bot.entity.position) < PULLED_BACK) {
+          return { code, before, after };
+        }
+        [mine, goal] = [halted, null]; // the server put the bot back, so it has not arrived
       }
       await ticks(0.5);
     }

@@ -4,7 +4,7 @@ import collections
 from dataclasses import dataclass
 
 from craftlab.npc.actor import Actor
-from craftlab.npc.providers.base import Proposal, Provider
+from craftlab.npc.providers.base import Proposal, Provider, Retire
 from craftlab.npc.script import WAIT_SECONDS, Cue, Step
 
 
@@ -17,9 +17,9 @@ class _Again:
 
 
 class Scripted(Provider):
-    def __init__(self, script: list[Step], lines_before: int = 0) -> None:
+    def __init__(self, script: list[Step]) -> None:
         self._todo: collections.deque[Step | _Again] = collections.deque(script)
-        self._lines_used = lines_before
+        self._lines_used = 0
 
     @property
     def exhausted(self) -> bool:
@@ -33,21 +33,21 @@ class Scripted(Provider):
                 if entry.rounds_left and not (until and until.holds(seen, seen.heard)):
                     self._next(*entry.step.do or (), _Again(entry.step, entry.rounds_left - 1))
             elif call := entry.call():
-                return Proposal(*call)
+                return Proposal(*call, "script")
             elif entry.repeat:
                 self._next(*entry.do or (), _Again(entry, entry.repeat - 1))
             elif entry.test:
                 self._next(*(entry.then if entry.test.holds(seen, seen.heard) else entry.otherwise) or ())
             elif entry.wait_for and not await self._wait(actor, entry.wait_for, entry.seconds or WAIT_SECONDS):
                 self._next(*entry.otherwise or ())
-        return None
+        raise Retire("came to the end of the script")
 
     def _next(self, *entries: Step | _Again) -> None:
         self._todo.extendleft(reversed(entries))
 
     async def _wait(self, actor: Actor, cue: Cue, seconds: float) -> bool:
         async def holds() -> bool:
-            seen, fresh = await actor.observe(), actor.memory.heard(after=self._lines_used)
+            seen, fresh = await actor.observe(), actor.memory.heard(after=max(self._lines_used, actor.first_line))
             if not cue.holds(seen, fresh):
                 return False
             if cue.heard:

@@ -7,6 +7,7 @@ from pydantic import Field
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.memory import MAX_NOTE_LENGTH
+from craftlab.npc.relevance import most_relevant
 from craftlab.npc.results import Result, done
 from craftlab.npc.schedule import TICK_SECONDS
 from craftlab.npc.tools.base import tool
@@ -27,13 +28,12 @@ async def observe(actor: Actor, args: Observe) -> Result:
 
 class Wait(Written):
     ticks: int = Field(ge=1, le=12_000)
-    """20 ticks are a second."""
     reason: str | None = Field(None, max_length=MAX_NOTE_LENGTH)
 
 
-@tool("waited")
+@tool("waited", fine_print=("reason",))
 async def wait(actor: Actor, args: Wait) -> Result:
-    """Do nothing for a while."""
+    """Do nothing for a while; 20 ticks are a second."""
     await asyncio.sleep(args.ticks * TICK_SECONDS)
     return done("waited", f"Waited {args.ticks} ticks.")
 
@@ -49,11 +49,33 @@ async def remember(actor: Actor, args: Remember) -> Result:
     return done("remembered", "Noted.")
 
 
+class Recall(Written):
+    query: str = Field(min_length=1, max_length=MAX_NOTE_LENGTH)
+
+
+@tool("recalled")
+async def recall(actor: Actor, args: Recall) -> Result:
+    """Search your notes and what you have heard."""
+    found = most_relevant(args.query, actor.memory.entries())
+    return done("recalled", f"You recall {len(found) or 'no'} thing{'s' * (len(found) != 1)}.", memories=found)
+
+
+class Idle(Written):
+    pass
+
+
+@tool("idle")
+async def idle(actor: Actor, args: Idle) -> Result:
+    """Rest until someone speaks to you."""
+    actor.rest()
+    return done("idle", "Resting until something concerns you.")
+
+
 class Finish(Written):
     summary: str | None = Field(None, max_length=MAX_NOTE_LENGTH)
 
 
-@tool("finished")
+@tool("finished", fine_print=("summary",))
 async def finish(actor: Actor, args: Finish) -> Result:
-    """End your part for good. It proves nothing: the checks decide."""
+    """Stop for good, once your goal is met."""
     return done("finished", "Finished.")

@@ -8,15 +8,18 @@ from craftlab.body.messages import Point, Walk
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Faced
-from craftlab.npc.geometry import facing_error, flat_distance, pitch_towards, yaw_towards
+from craftlab.npc.geometry import distance, facing_error, flat_distance, pitch_towards, yaw_towards
 from craftlab.npc.names import PersonName, Position
-from craftlab.npc.results import Result, blocked, done
+from craftlab.npc.results import Result, blocked, done, transient
 from craftlab.npc.schedule import eventually
-from craftlab.npc.tools.base import find_person, tool
+from craftlab.npc.tools.base import find_person, in_sight, tool
+from craftlab.server.setup import locate
 
 WALK_SECONDS = 30
 FACING_DEGREES = 10
+_CONFIRM_SECONDS = 3
 _LOOK_TRIES = 3
+_SURELY_IN_SIGHT = 24
 
 
 class MoveTo(Written):
@@ -36,17 +39,45 @@ class MoveTo(Written):
         return self
 
 
-@tool("arrived", "no_path timed_out target_lost")
+@tool(
+    "arrived",
+    "no_path timed_out target_lost",
+    one_of=("target", "position"),
+    fine_print=("within", "seconds"),
+    walks=True,
+    target=in_sight,
+)
 async def move_to(actor: Actor, args: MoveTo) -> Result:
-    """Walk to someone or to a position. Never breaks or places a block."""
+    """Walk to someone, or to a position [x, y, z]."""
     goal: str | Point
     if args.target:
+        await _seek_owner(actor, args.target, args.seconds)
         goal = label = find_person(actor, await actor.bot.view(), args.target).name
     else:
         assert args.position
         goal, label = actor.stage.frame.to_world(args.position), "[{:g}, {:g}, {:g}]".format(*args.position)
     within = args.within or (1 if args.target else 0.5)
-    return walk_result(await actor.bot.walk(goal, within=within, seconds=args.seconds), label)
+    walk = await actor.bot.walk(goal, within=within, seconds=args.seconds)
+    if walk.code == "arrived" and not await eventually(lambda: _others_agree(actor), _CONFIRM_SECONDS):
+        return transient("not_confirmed", "The server does not show the others where this walk ended.")
+    return walk_result(walk, label)
+
+
+async def _others_agree(actor: Actor) -> bool:
+    """Whether the first other actor that sees this one sees it where it believes it is."""
+    here = (await actor.bot.view()).position
+    for other in actor.stage.actors.values():
+        if other is not actor and other.connected and (seen := (await other.bot.view()).player(actor.name)):
+            return distance(seen.position, here) < 0.5
+    return True
+
+
+async def _seek_owner(actor: Actor, name: str, seconds: float) -> None:
+    """An owner may call from out of sight. Only the console knows where to, so head there until they are seen."""
+    console, view = actor.stage.server.console, await actor.bot.view()
+    unseen = actor.stage.scenario.is_owner(name) and name in view.online and not view.player(name)
+    if unseen and console and (there := await locate(console, name)):
+        await actor.bot.walk(there, within=_SURELY_IN_SIGHT, seconds=seconds)
 
 
 def walk_result(walk: Walk, label: str) -> Result:
@@ -65,7 +96,7 @@ class LookAtActor(Written):
     target: PersonName
 
 
-@tool("looked", "not_facing target_lost")
+@tool("looked", "not_facing target_lost", target=in_sight)
 async def look_at_actor(actor: Actor, args: LookAtActor) -> Result:
     """Turn to face someone."""
     actors = actor.stage.actors
@@ -79,8 +110,7 @@ async def look_at_actor(actor: Actor, args: LookAtActor) -> Result:
             view = await witness.bot.view()
             me, them = (view if name == witness.name else view.player(name) for name in (actor.name, args.target))
             if me and them:
-                together = flat_distance(me.position, them.position) < 0.05  # then there is no direction to face
-                error = 0 if together else facing_error(me.position, me.yaw, them.position)
+                error = facing_error(me.position, me.yaw, them.position)
                 seen = Faced(actor=actor.name, target=args.target, witness=witness.name, error_degrees=error)
                 return error <= FACING_DEGREES
         return False
@@ -88,6 +118,8 @@ async def look_at_actor(actor: Actor, args: LookAtActor) -> Result:
     for _ in range(_LOOK_TRIES):
         view = await actor.bot.view()
         there = find_person(actor, view, args.target).position
+        if flat_distance(view.position, there) < 0.05:
+            return blocked("not_facing", f"You stand on the same spot as {args.target}, so there is no way to face.")
         await actor.bot.look(yaw_towards(view.position, there), pitch_towards(view.position, there))
         if facing := await eventually(is_facing, 0.6):
             break

@@ -9,6 +9,7 @@ from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import distance
 from craftlab.npc.names import PersonName, Text
+from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result, blocked, done, transient
 from craftlab.npc.speech import speak
 from craftlab.npc.tools.base import Stop, find_person, tool
@@ -29,9 +30,19 @@ class Say(Written):
     """Whom the line is for. Others in earshot hear it too."""
 
 
-@tool("delivered", "busy target_too_far no_listener")
+def within_speech(seen: Observation) -> list[str]:
+    """Those in earshot who are not talked out, and an owner who has called from further away."""
+    near = [other.name for other in seen.actors if other.in_earshot and not other.talked_out]
+    return near + [name for name in seen.status.unanswered if all(o.name != name or o.human for o in seen.actors)]
+
+
+def awaiting_answer(seen: Observation) -> list[str]:
+    return [name for name in seen.status.unanswered if name in within_speech(seen)]
+
+
+@tool("delivered", "busy target_too_far no_listener conversation_over", target=within_speech)
 async def say(actor: Actor, args: Say) -> Result:
-    """Say something aloud, to one person or to whoever is near."""
+    """Say something, to one person or to all who are near."""
     return await utter(actor, args.text, args.target, reply=False)
 
 
@@ -41,7 +52,7 @@ class ReplyTo(Written):
     text: Words
 
 
-@tool("replied busy_reply", "nothing_to_answer target_too_far")
+@tool("replied busy_reply", "nothing_to_answer target_too_far conversation_over", source=awaiting_answer)
 async def reply_to(actor: Actor, args: ReplyTo) -> Result:
     """Answer someone who has spoken to you."""
     stage = actor.stage
@@ -52,15 +63,26 @@ async def reply_to(actor: Actor, args: ReplyTo) -> Result:
 
 async def require_earshot(actor: Actor, listener: str) -> None:
     view, earshot = await actor.bot.view(), actor.stage.scenario.earshot
+    if actor.stage.scenario.is_owner(listener) and listener in view.online:
+        return
     away = distance(view.position, find_person(actor, view, listener).position)
     if away > earshot:
         message = f"{listener} is {away} blocks away, and speech carries {earshot:g}. Move closer."
         raise Stop(blocked("target_too_far", message, distance=away))
 
 
+async def require_turns_left(actor: Actor, listener: str | None) -> None:
+    if actor.improvising:
+        others = (await actor.look_around()).actors
+        audience = [other for other in others if (other.name == listener if listener else other.in_earshot)]
+        if audience and all(other.talked_out for other in audience):
+            raise Stop(blocked("conversation_over", f"You and {audience[0].name} have talked enough for now."))
+
+
 async def utter(actor: Actor, text: str, listener: str | None, *, reply: bool) -> Result:
     if listener:
         await require_earshot(actor, listener)
+    await require_turns_left(actor, listener)
     speech = to_speech(text)
     delivery = await speak(actor, speech, listener, reply=reply)
     facts = {"spoken": speech.text, "heard_by": delivery.heard_by, "truncated": speech.truncated}
@@ -68,9 +90,9 @@ async def utter(actor: Actor, text: str, listener: str | None, *, reply: bool) -
     if not delivery.received:
         return transient("not_delivered", "The server did not pass the line on as it was sent.", **facts)
     if not listener:
-        if not delivery.heard_by and not await _humans_in_earshot(actor):
+        if not delivery.heard_by:
             return blocked("no_listener", f"Nobody is near enough to hear.{cut}", **facts)
-        return done("delivered", f"Heard by {', '.join(delivery.heard_by) or 'a player'}.{cut}", **facts)
+        return done("delivered", f"Heard by {', '.join(delivery.heard_by)}.{cut}", **facts)
     if delivery.outcome is None:
         return blocked("target_too_far", f"{listener} moved out of earshot.{cut}", **facts)
     if delivery.outcome == "busy":
@@ -78,9 +100,3 @@ async def utter(actor: Actor, text: str, listener: str | None, *, reply: bool) -
     if delivery.outcome == "busy_reply":
         return done("busy_reply", f"{listener} heard you. You were busy, so no conversation opened.{cut}", **facts)
     return done(delivery.outcome, f"{listener} heard you.{cut}", **facts)
-
-
-async def _humans_in_earshot(actor: Actor) -> bool:
-    view, stage = await actor.bot.view(), actor.stage
-    humans = (player for player in view.players if player.name not in stage.actors)
-    return any(distance(view.position, human.position) <= stage.scenario.earshot for human in humans)

@@ -42,6 +42,11 @@ function server(serv) {
     commands.push({ pattern: new RegExp(`^/?${source}$`), kinds, run });
   };
 
+  serv.addCommand("stop", () => {
+    setImmediate(() => process.exit(0));
+    return "Stopping the server";
+  });
+
   /** @type {(line: string) => string} */
   serv.runCommand = (line) => {
     for (const { pattern, kinds, run } of commands) {

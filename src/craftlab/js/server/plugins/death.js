@@ -1,4 +1,4 @@
-// Dying and respawning.
+// Dying and respawning. The packet that asks to respawn also asks for statistics, of which there are none.
 const { translated } = require("../text");
 
 /** @type {import("../types").Plugin} */
@@ -16,6 +16,7 @@ module.exports = {
 
   player(player, serv) {
     player._client.on("client_command", ({ actionId }) => {
+      if (actionId === "request_stats") player._client.write("statistics", { entries: [] });
       if (actionId !== "perform_respawn" || player.health > 0) return;
       player._client.write("respawn", { worldState: serv.registry.loginPacket.worldState, copyMetadata: 0 });
       player.position = serv.spawnPoint.clone();

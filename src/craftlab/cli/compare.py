@@ -1,0 +1,97 @@
+"""`craftlab npc replay` and `craftlab npc eval`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from craftlab.cli import models, options
+from craftlab.cli.output import show, show_json
+
+if TYPE_CHECKING:
+    from craftlab.npc.evals.scoring import Score
+
+app = typer.Typer()
+
+FreshServer = Annotated[str, typer.Option(metavar="KIND", help="embedded, jar or docker.")]
+
+
+@app.command()
+def replay(
+    context: typer.Context,
+    folder: options.RunDir,
+    server: FreshServer = "embedded",
+    out: options.Out = None,
+    version: options.Version = None,
+    jar: options.Jar = None,
+    accept_eula: options.AcceptEula = False,
+    as_json: options.Json = False,
+) -> None:
+    """Make a run's recorded decisions again, with no model. Exit status 1 if a result or the verdict differs."""
+    from craftlab.cli.telling import show_verdict, storyteller, summary
+    from craftlab.core.signals import run_interruptibly
+    from craftlab.npc import replay
+
+    choice = options.server_choice(context)
+    comparison, run = run_interruptibly(replay.replay(folder, choice, out, lambda s: storyteller(s, stderr=as_json)))
+    if as_json:
+        show_json(summary(run) | comparison.model_dump())
+    else:
+        show_verdict(run.transcript, run.folder)
+        if comparison.difference:
+            show(("first difference: ", "bold red"), comparison.difference)
+        else:
+            show(("no difference", "bold green"), f" in {comparison.steps} steps or the verdict.")
+    raise typer.Exit(run.exit_status if run.exit_status > 1 else int(not comparison.same))
+
+
+@app.command("eval")
+def evaluate(
+    context: typer.Context,
+    scenarios: Annotated[list[str], typer.Argument(metavar="SCENARIO...", help="Files, or names from `npc list`.")],
+    model: models.Models = None,
+    repeats: Annotated[int, typer.Option(min=1, max=10_000, help="Runs of each scenario by each model.")] = 5,
+    out: options.Out = None,
+    seed: options.Seed = 0,
+    base_url: models.BaseUrl = None,
+    call_mode: models.CallMode = None,
+    temperature: models.Temperature = None,
+    keys: models.Keys = None,
+    max_calls: models.MaxCalls = None,
+    max_tokens: models.MaxTokens = None,
+    max_cost: models.MaxCost = None,
+    server: FreshServer = "embedded",
+    version: options.Version = None,
+    jar: options.Jar = None,
+    accept_eula: options.AcceptEula = False,
+    as_json: options.Json = False,
+) -> None:
+    """Compare models on scenarios, in lockstep. To resume, repeat the command with the same --out."""
+    from craftlab.core.signals import run_interruptibly
+    from craftlab.npc.evals.evaluation import Evaluation
+    from craftlab.npc.loading import load_scenario
+
+    choice, (chosen, trust) = options.server_choice(context), models.chosen_models(context)
+    loaded = [run_interruptibly(load_scenario(name, game_version=choice.expected_version)) for name in scenarios]
+    evaluation = Evaluation([models.capped(s, context) for s in loaded], chosen, repeats, seed, choice, trust)
+    summary, folder = run_interruptibly(evaluation.run(out))
+    if as_json:
+        show_json({"eval_dir": folder, "results": summary.model_dump()["results"]})
+        return
+    for result in summary.results:
+        _show_score(result)
+    show(f"evaluation folder: {folder}")
+
+
+def _show_score(score: "Score") -> None:
+    low, high = score.interval
+    show((f"{score.scenario}, {score.model}", "bold"))
+    show(
+        f"  passed   {score.passed} of {score.runs} runs: {score.pass_rate:.0%} (95% interval {low:.0%} to {high:.0%})"
+    )
+    show(f"  checks   {score.checks_passed} of {score.checks}; {score.spoiled} more runs were spoiled, and not scored")
+    if score.model_calls:
+        cost = "price unknown" if score.cost is None else f"${score.cost:.4f}"
+        show(f"  invalid  {score.invalid_calls} of {score.model_calls} calls: {score.invalid_rate:.1%}")
+        show(f"  spent    {score.tokens:,} tokens, {cost}; median latency {score.median_latency:.2f} s")
+        show(f"  tools    {', '.join(f'{name} {count}' for name, count in score.tools.items())}")
+        show(f"  served   {', '.join(score.served_models) or 'unnamed'}, in {' and '.join(score.call_modes)} mode")

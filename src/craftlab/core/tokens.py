@@ -1,0 +1,32 @@
+"""The token that a listener asks for."""
+
+import contextlib
+import hmac
+import os
+import secrets
+from pathlib import Path
+
+from craftlab.core.errors import InputError
+from craftlab.core.usertext import read_text
+
+MIN_LENGTH = 16
+
+
+def load_or_create_token(path: Path) -> str:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        contextlib.suppress(FileExistsError),
+        open(path, "x", opener=lambda p, flags: os.open(p, flags, 0o600)) as file,
+    ):
+        file.write(secrets.token_urlsafe(32) + "\n")
+    token = read_text(path, 1024).strip()
+    if len(token) < MIN_LENGTH or not (token.isascii() and token.isprintable()) or " " in token:
+        raise InputError(
+            f"{path} must hold one token of at least {MIN_LENGTH} ASCII characters. Delete it to get a new one."
+        )
+    return token
+
+
+def is_bearer(header: bytes, token: str) -> bool:
+    scheme, _, offered = header.partition(b" ")
+    return scheme.lower() == b"bearer" and hmac.compare_digest(offered.strip(), token.encode())

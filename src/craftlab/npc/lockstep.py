@@ -1,0 +1,71 @@
+"""Actors take turns in a seeded order, and time is counted in rounds. How long a model takes changes nothing."""
+
+import asyncio
+import contextlib
+import random
+from collections.abc import AsyncIterator, Mapping
+
+from craftlab.npc.actor import Actor
+from craftlab.npc.schedule import TICK_SECONDS, Condition, Schedule
+
+ROUND_SECONDS = 1
+
+
+class Lockstep(Schedule):
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self._random = random.Random(seed)
+        self._actors: Mapping[str, Actor] = {}
+        self._round = -1
+        self._to_come: list[str] = []
+        self._holder: str | None = None
+        self._paused: set[str] = set()
+
+    def begin(self, actors: Mapping[str, Actor]) -> None:
+        self._actors = actors
+
+    def now(self) -> float:
+        return max(self._round, 0) * ROUND_SECONDS
+
+    @contextlib.asynccontextmanager
+    async def turn(self, actor: str) -> AsyncIterator[None]:
+        await self._await_turn(actor)
+        try:
+            yield
+            await asyncio.sleep(2 * TICK_SECONDS)  # until the next actor's connection has been told of this step
+        finally:
+            if self._holder == actor:
+                self._pass_on()
+
+    async def pause(self, actor: str, until: Condition, seconds: float) -> bool:
+        deadline = self.now() + seconds
+        self._paused.add(actor)
+        try:
+            while not await until():
+                if self.now() >= deadline:
+                    return False
+                await asyncio.sleep(TICK_SECONDS)
+                self._pass_on()
+                await self._await_turn(actor)
+            return True
+        finally:
+            self._paused.discard(actor)
+
+    async def _await_turn(self, actor: str) -> None:
+        while self._holder != actor:
+            if self._holder is None:
+                self._pass_on()
+            await asyncio.sleep(TICK_SECONDS / 5)
+
+    def _pass_on(self) -> None:
+        """Who is next depends on the actors' state alone, never on which of them asks first."""
+        self._holder = None
+        while self._holder is None and any(self._is_waiting(name) for name in self._actors):
+            if not self._to_come:
+                self._round += 1
+                self._to_come = self._random.sample(list(self._actors), len(self._actors))
+            name = self._to_come.pop(0)
+            self._holder = name if self._is_waiting(name) else None
+
+    def _is_waiting(self, name: str) -> bool:
+        return name in self._paused or self._actors[name].active

@@ -1,0 +1,1 @@
+"""An MCP client plays one actor."""

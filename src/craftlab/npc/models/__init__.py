@@ -1,0 +1,1 @@
+"""Language models: settings, keys, the prompt, the request, the reply and the budget."""

@@ -1,0 +1,70 @@
+"""Where a model is asked, and which key goes there. A scenario file alone can never direct a key."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from craftlab.core.errors import InputError, SystemFault
+from craftlab.npc.models.settings import ModelChoice, checked_url
+
+_OPENAI = ("https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",))
+_SERVICES = {
+    # The usual URL, the variable that replaces it, and the variables that may hold the key.
+    "openai": _OPENAI,
+    "openai-responses": _OPENAI,
+    "anthropic": ("https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",)),
+    "google": (
+        "https://generativelanguage.googleapis.com",
+        "GOOGLE_GEMINI_BASE_URL",
+        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+    ),
+    "ollama": ("http://127.0.0.1:11434/v1", "OLLAMA_BASE_URL", ("OLLAMA_API_KEY",)),
+}
+_SHORTEST_SECRET = 8
+"""A shorter "key" is a placeholder such as "none", and hiding it would garble ordinary words."""
+
+Trust = Mapping[str, str | None]
+"""The URLs that the user named, each with the variable that holds its key, or None for the provider's usual one."""
+
+
+class ModelRefused(SystemFault):
+    """Trying again cannot help, so the run stops."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    key: str | None = field(repr=False)
+    key_variable: str
+    trusted: bool
+    official: bool
+    """The provider's own paid service."""
+
+    def redact(self, text: str) -> str:
+        return text.replace(self.key, "[key]") if self.key and len(self.key) >= _SHORTEST_SECRET else text
+
+    @property
+    def key_advice(self) -> str:
+        if self.trusted:
+            return f"Check {self.key_variable}."
+        return f"Only the scenario names this endpoint, so it got no key. To send one, add --key {self.url}=VARIABLE."
+
+
+def endpoint_for(choice: ModelChoice, trust: Trust) -> Endpoint:
+    official, url_variable, key_variables = _SERVICES[choice.provider]
+    try:
+        usual = checked_url(os.environ.get(url_variable) or official)
+    except ValueError as error:
+        raise InputError(f"{url_variable}: {error}") from None
+    url = choice.base_url or usual
+    trusted = url == usual or url in trust
+    if named := trust.get(url):
+        key_variables = (named,)
+    variable = next((name for name in key_variables if os.environ.get(name, "").strip()), key_variables[0])
+    key = (os.environ.get(variable, "").strip() or None) if trusted else None
+    is_official = url == official and choice.provider != "ollama"
+    if not key and trusted and (is_official or named):
+        raise InputError(f"{choice.name} needs a key: set {variable}.")
+    if key and not (key.isascii() and key.isprintable()):
+        raise InputError(f"{variable} holds a character that cannot be in a key. Copy the key again.")
+    return Endpoint(url, key, variable, trusted, is_official)

@@ -1,0 +1,88 @@
+"""The calls that are possible now, as native tools or as one JSON schema. Both come from the tools' declarations."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from craftlab.npc.models.exchange import OfferedTool
+from craftlab.npc.observation import Observation
+from craftlab.npc.tools.base import Tool
+
+MAX_OFFERED_TEXT = 200
+"""A grammar enforces this, which stops a small model from rambling until it is cut off."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    tool: Tool
+    properties: dict[str, dict[str, Any]]
+    required: list[str]
+    choices: dict[str, list[str]]
+
+    @property
+    def signature(self) -> str:
+        return f"{self.tool.name}({', '.join(name + '?' * (name not in self.required) for name in self.properties)})"
+
+
+@functools.cache
+def _declared(tool: Tool) -> tuple[dict[str, dict[str, Any]], list[str]]:
+    """The argument schemas, stripped to what every provider accepts."""
+    schema, properties = tool.arguments.model_json_schema(), {}
+    for name, full in schema["properties"].items():
+        if name not in tool.fine_print:
+            kind = full.get("anyOf", [full])[0]["type"]
+            properties[name] = {"type": kind} | ({"items": {"type": "number"}} if kind == "array" else {})
+    return properties, schema.get("required", [])
+
+
+def offers(tools: Iterable[Tool], seen: Observation, most: int) -> list[Offer]:
+    """Leaves out a tool that needs a person or an item when there is none. `most` bounds each list of choices."""
+    found = []
+    for tool in tools:
+        properties, required = _declared(tool)
+        choices = {name: list(dict.fromkeys(choose(seen)))[:most] for name, choose in tool.choices.items()}
+        if all(choices[name] for name in choices if name in required):
+            possible = {name: schema for name, schema in properties.items() if choices.get(name, True)}
+            found.append(Offer(tool, possible, required, choices))
+    return found
+
+
+def as_tools(offered: list[Offer]) -> list[OfferedTool]:
+    return [
+        OfferedTool.model_validate(
+            {
+                "name": offer.tool.name,
+                "description": offer.tool.description,
+                "parameters": {"type": "object", "properties": offer.properties, "required": offer.required},
+            }
+        )
+        for offer in offered
+    ]
+
+
+def as_schema(offered: list[Offer]) -> dict[str, Any]:
+    """The union sits under "call", because the hosted services take only an object at the top."""
+    variants = []
+    for offer in offered:
+        for chosen in [name for name in offer.tool.one_of if name in offer.properties] or [""]:
+            names = [name for name in offer.properties if name == chosen or name not in offer.tool.one_of]
+            arguments = _object({name: _constrained(offer, name) for name in names})
+            variants.append(_object({"tool": {"enum": [offer.tool.name]}, "args": arguments}))
+    return _object({"call": {"anyOf": variants}})
+
+
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _constrained(offer: Offer, name: str) -> dict[str, Any]:
+    if name in offer.choices:
+        return {"enum": offer.choices[name]}
+    schema = offer.properties[name]
+    bounds = {
+        "string": {"minLength": 1, "maxLength": MAX_OFFERED_TEXT},
+        "array": {"minItems": 3, "maxItems": 3},
+        "integer": {"minimum": 1, "maximum": 200 if name == "ticks" else 64},
+    }
+    return schema | bounds.get(schema["type"], {})

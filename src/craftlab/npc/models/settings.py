@@ -1,0 +1,73 @@
+"""Which model drives an actor, and how it is asked."""
+
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
+
+from craftlab.core.errors import shown, suggest
+from craftlab.core.mistakes import Written
+
+PROVIDERS = ("openai", "openai-responses", "anthropic", "google", "ollama")
+
+Mode = Literal["tools", "schema"]
+
+
+def _model_name(text: str) -> str:
+    provider, _, name = text.partition(":")
+    if not name.strip():
+        raise ValueError(f"{shown(text)} is not PROVIDER:NAME. The providers are {', '.join(PROVIDERS)}.")
+    if provider.strip().lower() not in PROVIDERS:
+        raise ValueError(f"{shown(provider)} is not a provider. {suggest(provider, PROVIDERS)}")
+    return f"{provider.strip().lower()}:{name.strip()}"
+
+
+def checked_url(url: str) -> str:
+    """No message quotes the URL, since a wrong one may hold a key."""
+    try:
+        parts = urlsplit(url.strip())
+        well_formed = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
+    except ValueError:
+        well_formed = False
+    if not well_formed:
+        raise ValueError("a base URL looks like http://127.0.0.1:8080/v1.")
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise ValueError("a base URL may hold no user, password or query. Keys come from the environment.")
+    return url.strip().rstrip("/")
+
+
+class Price(Written):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class ModelChoice(Written):
+    """PROVIDER:NAME, or this mapping."""
+
+    name: Annotated[str, Field(max_length=200), AfterValidator(_model_name)]
+    """PROVIDER:NAME."""
+    base_url: Annotated[str, Field(max_length=500), AfterValidator(checked_url)] | None = None
+    """An endpoint that only a scenario names gets no key."""
+    mode: Literal["auto", "tools", "schema"] = "auto"
+    temperature: float | None = Field(None, ge=0, le=2)
+    top_p: float | None = Field(None, gt=0, le=1)
+    max_tokens: int = Field(2048, ge=16, le=128_000)
+    """Of one reply, reasoning included."""
+    timeout: float = Field(90, gt=0, le=3600)
+    """Seconds, for one request."""
+    price: Price | None = None
+    """By default, looked up by the model's name."""
+
+    @classmethod
+    def shorthand(cls, data: Any) -> Any:
+        return {"name": data} if isinstance(data, str) else data
+
+    @property
+    def provider(self) -> str:
+        return self.name.partition(":")[0]
+
+    @property
+    def model_id(self) -> str:
+        return self.name.partition(":")[2]

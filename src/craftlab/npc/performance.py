@@ -1,0 +1,110 @@
+"""The part of a run between everyone being in place and the end: the loops, the world's news, and when to stop."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Sequence
+
+from craftlab.body.messages import BodyEvent, ChatLine, Collected, Died, Disconnected
+from craftlab.body.process import PROCESS_LOST
+from craftlab.core.errors import SystemFault
+from craftlab.npc.events import Ended, Incident
+from craftlab.npc.hearing import Hearing
+from craftlab.npc.loop import play
+from craftlab.npc.presence import keep_connected
+from craftlab.npc.schedule import eventually
+from craftlab.npc.stage import Stage
+from craftlab.npc.staging import take_snapshot
+
+Companion = Callable[[Stage], Awaitable[None]]
+"""Runs beside the actors, and is cancelled at the end."""
+
+_CLOSING_SECONDS = 30
+"""After a cap is reached, the steps under way get this long."""
+
+
+async def perform(stage: Stage, companions: Sequence[Companion]) -> Ended:
+    scenario = stage.scenario
+    stage.schedule.begin(stage.actors)
+    companions = [*companions, keep_connected] if scenario.until_stopped else companions
+    work = [*map(play, stage.actors.values()), *(companion(stage) for companion in companions)]
+    tasks = [asyncio.ensure_future(job) for job in work]
+    hearing = Hearing(stage)
+    with stage.body.listening(lambda event: _on_news(stage, hearing, event)):
+        try:
+            ended = await _await_end(stage, tasks)
+        except asyncio.CancelledError:
+            ended = Ended(reason="interrupted", detail="It was interrupted before the end.")
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        if ended.reason == "interrupted":
+            with contextlib.suppress(SystemFault, TimeoutError):
+                stage.log.add(await asyncio.wait_for(take_snapshot(stage), 1))
+            return ended
+        if stage.fault:
+            raise SystemFault(await _explain(stage, stage.fault))
+        for error in filter(None, map(_error, tasks)):
+            raise error
+        stage.log.add(await take_snapshot(stage))
+    return ended
+
+
+async def _await_end(stage: Stage, tasks: Sequence[asyncio.Future[None]]) -> Ended:
+    scenario, actors = stage.scenario, stage.actors.values()
+
+    async def is_broken() -> bool:
+        if scenario.until_stopped and stage.server.child and not stage.server.child.running:
+            stage.fault = stage.server.child.obituary()
+        return bool(stage.fault) or any(map(_error, tasks))
+
+    async def is_quiet() -> bool:
+        return await is_broken() or not any(actor.acting_for or actor.asking for actor in actors)
+
+    async def is_over() -> bool:
+        if not scenario.until_stopped and all(actor.dormant and not actor.acting_for for actor in actors):
+            if not any(actor.provider for actor in actors):
+                stage.close("finished", "")
+            elif not scenario.humans and not await _has_visitors(stage) and all(actor.dormant for actor in actors):
+                stage.close("finished", "Every actor had finished or was idle.")
+        return bool(stage.ending) or await is_broken()
+
+    if not await eventually(is_over, scenario.time_limit, stage.schedule.now):
+        return Ended(reason="limit", detail=f"The time limit of {scenario.time_limit:g} s was reached.")
+    if stage.ending and stage.ending.reason == "limit":
+        await eventually(is_quiet, _CLOSING_SECONDS)
+    return stage.ending or Ended(reason="fault")
+
+
+async def _has_visitors(stage: Stage) -> bool:
+    view = await next(iter(stage.actors.values())).bot.view()
+    return any(name not in stage.actors for name in view.online)
+
+
+def _on_news(stage: Stage, hearing: Hearing, event: BodyEvent) -> None:
+    if isinstance(event, ChatLine):
+        hearing.take(event)
+    elif isinstance(event, Collected) and event.collector == event.bot and not stage.actors[event.bot].acting_for:
+        stage.actors[event.bot].concerns += 1
+    elif isinstance(event, Died):
+        stage.log.add(Incident(actor=event.bot, kind="died"))
+        stage.actors[event.bot].concerns += 1
+    elif isinstance(event, Disconnected):
+        stage.log.add(Incident(actor=event.bot or None, kind="disconnected", detail=event.reason))
+        if stage.scenario.until_stopped and event.code != PROCESS_LOST:
+            stage.actors[event.bot].connected = False
+        elif not stage.fault:
+            stage.fault = f"{event.bot} was disconnected: {event.reason}." if event.bot else event.reason
+
+
+def _error(task: asyncio.Future[None]) -> BaseException | None:
+    return task.exception() if task.done() and not task.cancelled() else None
+
+
+async def _explain(stage: Stage, fault: str) -> str:
+    """A bot only sees its socket close; if that was our server dying, say so."""
+    if child := stage.server.child:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(child.process.wait(), 0.5)
+            return child.obituary()
+    return fault

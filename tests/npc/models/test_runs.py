@@ -1,0 +1,220 @@
+"""Models driving real bots. The model is a loopback stand-in, except in test_real_model.py."""
+
+import itertools
+import json
+
+import pytest
+
+from craftlab.npc.events import Asked, Incident, Said, read_events
+from craftlab.npc.models import service as service_module
+from craftlab.npc.models.prompt import size
+from craftlab.npc.transcript import verify
+
+from model_service import Call, Raw
+from support import codes, craftlab, play, playing, report, results, until
+
+
+def alone(service, more="", bram="{at: [3, 0, 0]}", **settings):
+    return f"actors:\n  Ada: {{goal: Chat., model: {service.model(**settings)}}}\n  Bram: {bram}\n{more}"
+
+
+def pair(service, more="", names=("Ada", "Bram")):
+    return "actors:\n" + "".join(f"  {name}: {{goal: Chat., model: {service.model()}}}\n" for name in names) + more
+
+
+def events_of(run, kind):
+    return [event for event in read_events(run.folder) if isinstance(event, kind)]
+
+
+def partner(seen):
+    return {"Ada": "Bram", "Bram": "Ada"}[seen.actor]
+
+
+def test_the_model_flag_drives_every_actor_with_a_goal_and_the_key_stays_out_of_everything(
+    service, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "secret-key-0123456789")
+    first = iter([Raw(500, {"error": {"message": "no luck with secret-key-0123456789"}})])
+    service.answer = lambda seen: next(first, Call("converse", {"target": partner(seen), "text": "And you?"}))
+    done = craftlab(
+        "npc",
+        "run",
+        "conversation",
+        "--model",
+        "openai:gpt-4o-mini",
+        "--base-url",
+        service.url,
+        "--out",
+        tmp_path / "r",
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "spent 1 of 200 calls, 110 of 400,000 tokens, $0.0000 of $1" in done.stdout
+    assert {seen.headers["authorization"] for seen in service.requests} == {"Bearer secret-key-0123456789"}
+    stored = b"".join(path.read_bytes() for path in (tmp_path / "r").rglob("*.json*")).decode()
+    assert "no luck with [key]" in stored
+    assert "secret-key" not in stored + done.stdout + done.stderr
+    assert report("npc", "verify", tmp_path / "r")["verified"]
+
+
+async def test_mistakes_are_invalid_steps_that_say_what_to_fix_and_three_in_a_row_end_the_actor(service, tmp_path):
+    service.in_turn(
+        Ada=[
+            Call("sya", {"text": "hi"}),
+            Call("say", {"target": "Bram"}),
+            '{"tool": "wait", "args": {"ticks": "2", "reason": null}}',
+            '{"tool": "say", "args": {"text": "I was cut o',
+            '{"tool": "say", "args": {"text": "\\ud800", "target": "Nobody"}}',
+            None,
+        ]
+    )
+    run = await play(tmp_path, alone(service))
+    assert codes(run, "Ada") == ["unknown_tool", "bad_arguments", "waited", "cut_off", "bad_arguments", "no_call"]
+    prompts = service.prompts("Ada")
+    assert ('Did you mean "say"?' in prompts[1], '"text" is missing' in prompts[2], len(prompts)) == (True, True, 6)
+    assert "Ada made 3 invalid calls in a row." in run.transcript.final.why
+    assert not events_of(run, Said)
+
+
+async def test_auto_mode_gives_up_a_mode_that_yields_prose(service, tmp_path):
+    service.answer = lambda seen: Call("finish") if "tools" in seen.body else "I prefer prose."
+    assert codes(await play(tmp_path, alone(service)), "Ada") == ["no_call", "no_call", "finished"]
+
+
+async def test_a_services_words_are_never_spoken_remembered_or_shown_to_the_model(service, tmp_path, monkeypatch):
+    monkeypatch.setattr(service_module, "FIRST_BACK_OFF_SECONDS", 0.01)
+    service.in_turn(Ada=[Raw(503, {"error": {"message": "zebra outage"}})] * 4 + [Call("say", {"text": "Back."})])
+    run = await play(tmp_path, alone(service))
+    assert [(r.status, r.code) for r in results(run, "Ada")][:2] == [
+        ("transient", "model_unavailable"),
+        ("done", "delivered"),
+    ]
+    memories = [path.read_text() for path in (run.folder / "memory").iterdir()]
+    assert "zebra" not in str([memories, service.prompts("Ada"), events_of(run, Said), run.transcript])
+
+
+@pytest.mark.parametrize(("status", "requests", "cause"), [(401, 1, "it got no key"), (500, 8, "is not available")])
+async def test_a_service_that_keeps_failing_is_an_error_and_not_a_failed_check(
+    service, tmp_path, monkeypatch, status, requests, cause
+):
+    monkeypatch.setattr(service_module, "FIRST_BACK_OFF_SECONDS", 0.01)
+    service.answer = lambda seen: Raw(status, {})
+    run = await play(tmp_path, alone(service, bram="{script: [wait: {ticks: 12000}]}"))
+    assert (run.exit_status, run.transcript.final.status, len(service.requests)) == (3, "error", requests)
+    assert cause in run.transcript.final.why
+
+
+async def test_a_call_blocked_twice_is_warned_of_then_refused_until_something_changes(service, tmp_path):
+    shout = Call("say", {"target": "Bram", "text": "Hello?"})
+    service.in_turn(Ada=[shout, shout, shout, Call("move_to", {"target": "Bram", "within": 12}), shout, shout, shout])
+    run = await play(tmp_path, alone(service, bram="{at: [20, 0, 0], busy: 9}"))
+    too_far = ["target_too_far", "target_too_far", "repeated_call"]
+    assert codes(run, "Ada") == [*too_far, "arrived", "busy", "busy", "repeated_call", "finished"]
+    assert ["Do not repeat say" in prompt for prompt in service.prompts("Ada")[:5]] == [False, False, True, True, False]
+    assert "Try instead: approach_and_converse, move_to" in service.prompts("Ada")[2]
+    assert len(events_of(run, Said)) == 2
+
+
+@pytest.mark.parametrize(
+    ("limits", "calls", "why"),
+    [("calls: 7", 7, "7 model calls"), ("tokens: 500", 5, "500 tokens"), ("cost: 0.03", 3, "$0.03")],
+)
+async def test_a_model_that_answers_for_ever_is_ended_by_a_cap_in_order(service, tmp_path, limits, calls, why):
+    service.answer = lambda seen: Call("remember", {"note": "again"})
+    checks = "checks: {noted: {did: {actor: Ada, tool: remember}}, here: {near: {actor: Ada, target: Bram, within: 4}}}"
+    run = await play(tmp_path, alone(service, f"limits: {{{limits}}}\n{checks}", price={"input": 100, "output": 0}))
+    assert (len(service.requests), run.transcript.usage.calls, run.transcript.usage.tokens) == (
+        calls,
+        calls,
+        110 * calls,
+    )
+    assert run.transcript.final.status == "success"
+    assert run.transcript.final.why.endswith(f"The cap of {why} was reached.")
+    assert verify(run.folder).verified
+
+
+async def test_an_hourly_cap_pauses_an_endless_run(service, tmp_path):
+    service.answer = lambda seen: Call("remember", {"note": "again"})
+    async with playing(tmp_path, alone(service, "until_stopped: true\nlimits: {calls: 3}")) as live:
+        await until(lambda: live.of(Incident, kind="paused"))
+        assert (len(service.requests), live.task.done()) == (3, False)
+
+
+async def test_the_prompt_is_as_small_at_step_1000_as_at_step_20(service, tmp_path):
+    numbers = itertools.count()
+    service.answer = lambda seen: Call("remember", {"note": f"Note {next(numbers):04}: " + "the mill is north. " * 20})
+    run = await play(tmp_path, alone(service, "limits: {steps: 1000, calls: 1000, seconds: 200}"))
+    sizes = [size(event.request) for event in events_of(run, Asked)]
+    assert (len(sizes), sizes[-1]) == (1000, sizes[20])
+    assert max(sizes) < 2000
+    assert len(json.loads((run.folder / "memory/Ada.json").read_text())["notes"]) == 200
+
+
+@pytest.mark.parametrize("tool", ["converse", "say", "say to all"])
+async def test_two_who_always_answer_and_start_at_once_are_ended_by_the_turn_cap(service, tmp_path, tool):
+    numbers = itertools.count()
+
+    def answer(seen):
+        target = {} if tool == "say to all" else {"target": partner(seen)}
+        return Call(tool.split()[0], {"text": f"Line {next(numbers)}", **target})
+
+    service.answer = answer
+    run = await play(
+        tmp_path, pair(service, "limits: {turns: 4}\nchecks: {a: {conversed: {between: [Ada, Bram], turns: 4}}}")
+    )
+    assert run.transcript.final.status == "success"
+    assert run.transcript.final.why.endswith("Every actor had finished or was idle.")
+    assert codes(run, "Ada")[-1] == codes(run, "Bram")[-1] == "conversation_over"
+    assert all(line.speaker != step.actor for step in run.transcript.steps for line in step.observation.heard)
+
+
+async def test_a_ring_of_three_does_not_deadlock(service, tmp_path):
+    ring = {"Ada": "Bram", "Bram": "Cato", "Cato": "Ada"}
+    service.in_turn(**{name: [Call("converse", {"target": target, "text": "Well?"})] for name, target in ring.items()})
+    run = await play(tmp_path, pair(service, "limits: {seconds: 30}", ring))
+    assert [codes(run, name) for name in ring] == [["no_answer", "finished"]] * 3
+
+
+async def test_a_slow_model_stalls_nobody(service, tmp_path):
+    service.answer = lambda seen: service.closing.wait(60) if seen.actor == "Ada" else next(brisk, Call("finish"))
+    brisk = iter([Call("move_to", {"position": [9, 0, 0]}), Call("say", {"target": "Ada", "text": "Still there?"})])
+    async with playing(tmp_path, pair(service)) as live:
+        await until(lambda: live.codes("Bram") == ["arrived", "delivered", "finished"])
+        assert (len(service.prompts("Ada")), live.codes("Ada")) == (1, [])
+    assert live.task.result().transcript.usage.calls == 4  # the abandoned call is counted
+
+
+async def test_an_idle_actor_makes_no_call_until_something_concerns_it(service, tmp_path):
+    service.in_turn(Ada=[Call("reply_to", {"source": "Bram", "text": "Yes?"})], then=Call("idle"))
+    run = await play(
+        tmp_path,
+        f"""
+        actors:
+          Ada: {{model: {service.model()}}}
+          Bram:
+            inventory: {{paper: 1}}
+            script:
+              - say: {{target: Cato, text: Not for her.}}
+              - converse: {{target: Cato, text: Nor this.}}
+              - wait: {{ticks: 20}}
+              - converse: {{target: Ada, text: Hello.}}
+              - give_item: {{target: Ada, item: paper}}
+          Cato: {{at: [6, 0, 0]}}
+        """,
+    )
+    assert codes(run, "Bram") == ["delivered", "no_answer", "waited", "answered", "given"]
+    assert (results(run, "Bram")[3].answer, codes(run, "Ada")) == ("Yes?", ["replied", "idle", "idle"])
+    first, _, last = service.prompts("Ada")
+    assert 'Bram said to you: "Hello."' in first
+    assert "You hold: 1 paper" in last
+
+
+async def test_a_model_that_only_waits_goes_idle(service, tmp_path):
+    service.answer = lambda seen: Call("wait", {"ticks": 1})
+    assert codes(await play(tmp_path, alone(service)), "Ada") == ["waited"] * 3
+
+
+async def test_an_actor_has_only_the_tools_that_it_is_allowed(service, tmp_path):
+    service.in_turn(Ada=[Call("move_to", {"target": "Bram"})])
+    run = await play(tmp_path, alone(service, mode="tools").replace("goal:", "tools: [say, finish], goal:"))
+    assert codes(run, "Ada") == ["unknown_tool", "finished"]
+    assert [tool["function"]["name"] for tool in service.requests[0].body["tools"]] == ["say", "finish"]

@@ -1,0 +1,188 @@
+"""Each provider's wire format and each fault, through the real SDKs, against a loopback server."""
+
+import asyncio
+import json
+
+import pytest
+
+from craftlab.core.errors import InputError
+from craftlab.npc.models import service as service_module
+from craftlab.npc.models.endpoints import Endpoint, ModelRefused, endpoint_for
+from craftlab.npc.models.exchange import OfferedTool, Request
+from craftlab.npc.models.replies import read_call
+from craftlab.npc.models.service import ATTEMPTS, BackOff, ModelUnavailable, OtherMode, Service
+from craftlab.npc.models.settings import ModelChoice
+
+from model_service import DROP, Call, Raw
+
+KEY = "secret-key-0123456789"
+PARAMETERS = {"type": "object", "properties": {"ticks": {"type": "integer"}}, "required": ["ticks"]}
+PROMPT = {"system": "You are Ada, a character.", "user": "What next?"}
+TOOLS = Request(mode="tools", tools=[OfferedTool(name="wait", description="Wait.", parameters=PARAMETERS)], **PROMPT)
+SCHEMA = Request(mode="schema", reply_schema=PARAMETERS | {"additionalProperties": False}, **PROMPT)
+
+# The model, its key's variable and header, the path, and where its tools, schema and temperature go.
+PROVIDERS = {
+    "openai:gpt-4o-mini": ("OPENAI_API_KEY", "authorization", "/chat/completions", "response_format"),
+    "openai-responses:gpt-4.1": ("OPENAI_API_KEY", "authorization", "/responses", "text"),
+    "anthropic:claude-haiku-4-5": ("ANTHROPIC_API_KEY", "x-api-key", "/v1/messages", "output_config"),
+    "google:gemini-2.5-flash": (
+        "GEMINI_API_KEY", "x-goog-api-key", "/v1beta/models/gemini-2.5-flash:generateContent", "generationConfig"
+    ),
+    "ollama:llama3.2:1b": ("OLLAMA_API_KEY", "authorization", "/chat/completions", "response_format"),
+}  # fmt: skip
+every_provider = pytest.mark.parametrize("name", PROVIDERS)
+
+
+@pytest.fixture
+async def connect(service, monkeypatch):
+    monkeypatch.setattr(service_module, "FIRST_BACK_OFF_SECONDS", 0.01)
+    opened = []
+
+    def connect(name="openai:gpt-4o-mini", trusted=True, back_off=None, **settings):
+        monkeypatch.setenv(PROVIDERS[name][0], KEY)
+        choice = ModelChoice(name=name, base_url=service.url, **settings)
+        opened.append(
+            Service(choice, endpoint_for(choice, {service.url: None} if trusted else {}), back_off or BackOff())
+        )
+        return opened[-1]
+
+    yield connect
+    for model in opened:
+        await model.close()
+
+
+async def ask(model, request=TOOLS, faults=None):
+    return await model.ask(request, 7, (faults if faults is not None else []).append)
+
+
+@every_provider
+async def test_a_native_call(service, connect, name):
+    _, header, path, _ = PROVIDERS[name]
+    service.answer = lambda seen: Call("wait", {"ticks": 3})
+    reply, spend = await ask(connect(name, temperature=0.25))
+    assert (read_call(reply).tool, read_call(reply).args, reply.served_model) == ("wait", {"ticks": 3}, "served-1")
+    assert (spend.calls, spend.input_tokens, spend.output_tokens, spend.unpriced_calls) == (1, 100, 10, 0)
+    assert (spend.cost > 0) != name.startswith("ollama")
+    [seen] = service.requests
+    assert (seen.path, seen.actor, seen.headers[header].removeprefix("Bearer ")) == (path, "Ada", KEY)
+    assert '"ticks"' in json.dumps(seen.body["tools"])
+    assert seen.body.get("generationConfig", seen.body)["temperature"] == 0.25
+    assert "2048" in json.dumps(seen.body)
+
+
+@every_provider
+async def test_a_call_held_to_a_schema(service, connect, name):
+    service.answer = lambda seen: '{"call": {"tool": "wait", "args": {"ticks": 3}}}'
+    reply, _ = await ask(connect(name), SCHEMA)
+    assert read_call(reply).args == {"ticks": 3}
+    [seen] = service.requests
+    assert '"ticks"' in json.dumps(seen.body[PROVIDERS[name][3]])
+    assert not seen.body.get("tools")
+
+
+async def test_openais_own_codex_models_get_the_responses_api(service):
+    official = Endpoint(service.url, KEY, "OPENAI_API_KEY", trusted=True, official=True)
+    model = Service(ModelChoice(name="openai:gpt-5-codex"), official, BackOff())
+    await ask(model)
+    await model.close()
+    assert (model.mode, service.requests[0].path) == ("tools", "/responses")
+
+
+@every_provider
+async def test_an_endpoint_that_only_a_scenario_names_gets_no_credentials(service, connect, name, monkeypatch):
+    for variable in ("ANTHROPIC_AUTH_TOKEN", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "GOOGLE_API_KEY"):
+        monkeypatch.setenv(variable, KEY)
+    for variable in ("ANTHROPIC_CUSTOM_HEADERS", "OPENAI_CUSTOM_HEADERS"):
+        monkeypatch.setenv(variable, f"X-Gateway: {KEY}")
+    await ask(connect(name, trusted=False))
+    assert KEY not in str(service.requests)
+
+
+def test_a_named_variable_replaces_the_usual_key(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    choice = ModelChoice(name="openai:x", base_url="http://127.0.0.1:1/v1/")
+    with pytest.raises(InputError, match="set OTHER_KEY"):
+        endpoint_for(choice, {"http://127.0.0.1:1/v1": "OTHER_KEY"})
+    monkeypatch.setenv("OTHER_KEY", "other\n")
+    assert endpoint_for(choice, {"http://127.0.0.1:1/v1": "OTHER_KEY"}).key == "other"
+
+
+def error(status, **headers):
+    return Raw(status, {"error": {"code": status, "message": f"Secret service words about {KEY}"}}, headers)
+
+
+@every_provider
+@pytest.mark.parametrize(
+    "fault",
+    [error(429), error(500), error(503), DROP, Raw(200, "<html>"), "slow"],
+    ids=["429", "500", "503", "drop", "html", "slow"],
+)
+async def test_a_passing_fault_is_retried_a_bounded_number_of_times(service, connect, name, fault):
+    service.answer = lambda seen: service.closing.wait(5) and DROP if fault == "slow" else fault
+    faults = []
+    with pytest.raises(ModelUnavailable) as unavailable:
+        await ask(connect(name, timeout=1 if fault == "slow" else 30), faults=faults)
+    assert len(faults) == ATTEMPTS >= len(service.requests) >= ATTEMPTS - (fault == "slow")
+    assert "Secret" not in str(unavailable.value)
+    assert KEY not in str(faults)
+
+
+@every_provider
+async def test_retry_after_holds_back_everyone_on_that_endpoint(service, connect, name):
+    answers = iter([error(429, **{"Retry-After": "1"})])
+    service.answer = lambda seen: next(answers, Call("finish"))
+    shared, faults = BackOff(), []
+    first, second = connect(name, back_off=shared), connect(name, back_off=shared)
+    asking = asyncio.create_task(ask(first, faults=faults))
+    while not faults:
+        await asyncio.sleep(0.01)
+    await asyncio.gather(asking, ask(second))
+    refused, *later = service.requests
+    assert [seen.at - refused.at >= 1 for seen in later] == [True, True]
+
+
+@every_provider
+@pytest.mark.parametrize(("status", "cause"), [(401, "refused the key"), (404, "unknown model")])
+async def test_a_lasting_fault_stops_at_once_and_names_its_cause(service, connect, name, status, cause):
+    service.answer = lambda seen: error(status)
+    with pytest.raises(ModelRefused, match=cause) as refused:
+        await ask(connect(name))
+    assert len(service.requests) == 1
+    assert KEY not in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        None,
+        "",
+        Raw(200, {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": []}),
+        Raw(200, {}),
+    ],
+    ids=["content: null", "empty", "no choices", "no choices key"],
+)
+async def test_an_empty_answer_is_the_models_mistake_and_is_paid_for(service, connect, answer):
+    service.answer = lambda seen: answer
+    reply, spend = await ask(connect())
+    assert (read_call(reply).problem.code, spend.calls, len(service.requests)) == ("no_call", 1, 1)
+    assert spend.input_tokens > 0
+
+
+async def test_auto_mode_changes_once_when_the_service_rejects_it(service, connect):
+    service.answer = lambda seen: error(400)
+    model = connect()
+    assert model.mode == "schema"
+    with pytest.raises(OtherMode):
+        await ask(model, SCHEMA)
+    assert model.mode == "tools"
+    with pytest.raises(ModelRefused, match="rejected the request in tools mode"):
+        await ask(model, TOOLS)
+    with pytest.raises(ModelRefused):
+        await ask(connect(mode="schema"), SCHEMA)
+
+
+async def test_a_key_that_a_service_echoes_is_hidden(service, connect):
+    service.answer = lambda seen: Call("say", {"text": seen.headers["authorization"]})
+    reply, _ = await ask(connect())
+    assert read_call(reply).args == {"text": "Bearer [key]"}

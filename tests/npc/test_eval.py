@@ -1,0 +1,111 @@
+import csv
+import json
+import random
+import time
+
+import pytest
+
+from craftlab.core.sealed import seal_problems
+from craftlab.npc.evals.scoring import wilson
+from craftlab.npc.events import Stepped, read_events
+
+from model_service import Call, Raw
+from support import craftlab, report, write_scenario
+
+TALK = """
+    actors: {Ada: {goal: Talk.}, Bram: {goal: Talk.}, Cato: {goal: Talk.}}
+    limits: {steps: 3, seconds: 5}
+    checks: {talked: {conversed: {between: [Ada, Bram], turns: 3}}}
+"""
+
+
+def chat(seen):
+    return Call("converse", {"target": {"Ada": "Bram"}.get(seen.actor, "Ada"), "text": "Well?"})
+
+
+def rows(folder):
+    with (folder / "results.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def story(folder, row):
+    return [(e.actor, e.result.code) for e in read_events(folder / row["run_dir"]) if isinstance(e, Stepped)]
+
+
+@pytest.fixture
+def command(service, tmp_path):
+    return ["npc", "eval", write_scenario(tmp_path, TALK), "--base-url", service.url, "--out", tmp_path / "eval"]
+
+
+@pytest.mark.parametrize(
+    ("passed", "runs", "interval"), [(8, 10, (0.4902, 0.9433)), (0, 5, (0, 0.4345)), (5, 5, (0.5655, 1))]
+)
+def test_wilson_interval(passed, runs, interval):
+    assert wilson(passed, runs) == interval
+
+
+def test_a_slow_service_plays_the_same_game_as_a_fast_one(service, command, tmp_path):
+    def answer(seen):
+        if seen.body["model"] == "slow":
+            time.sleep(random.uniform(0.5, 1.2))  # in all, beyond the scenario's 5 s
+        return "Just prose." if seen.body["model"] == "mute" else chat(seen)
+
+    service.answer = answer
+    models = [word for name in ("fast", "slow", "mute") for word in ("--model", f"openai:{name}")]
+    fast, slow, mute = report(*command, *models, "--repeats", 2, "--seed", 3)["results"]
+    folder, table = tmp_path / "eval", rows(tmp_path / "eval")
+    assert [(row["model"][7:], row["seed"]) for row in table] == [
+        (m, s) for s in "34" for m in ("fast", "slow", "mute")
+    ]
+    assert story(folder, table[0]) == story(folder, table[1]) != story(folder, table[3]) == story(folder, table[4])
+    assert table[0]["prompts_sha256"] == table[1]["prompts_sha256"]
+    assert [(r["passed"], r["runs"], r["invalid_rate"]) for r in (fast, slow, mute)] == [
+        (2, 2, 0),
+        (2, 2, 0),
+        (0, 2, 1),
+    ]
+    assert slow["median_latency"] > 0.5
+    assert (fast["served_models"], fast["call_modes"], fast["tokens"]) == (
+        ["served-1"],
+        ["schema"],
+        110 * fast["model_calls"],
+    )
+    seeds = {
+        name: [seen.body["seed"] for seen in service.requests if seen.body["model"] == name]
+        for name in ("fast", "slow")
+    }
+    assert seeds["fast"] == seeds["slow"]
+    design = json.loads((folder / "eval.json").read_text())
+    assert {"mineflayer", "craftlab", "pydantic-ai-slim"} <= design["versions"].keys()
+    assert len(design["prompt_sha256"]) == len(design["scenarios"]["test"]) == 64
+    assert seal_problems(folder) == []
+    assert report("npc", "replay", folder / table[1]["run_dir"])["same"]
+
+
+def test_a_spoiled_run_is_counted_and_run_again_and_a_stopped_evaluation_resumes(service, command, tmp_path):
+    faults = iter([Raw(503, {})] * 4)
+    command += ["--model", "openai:x"]
+
+    def answer(seen):
+        second_repeat = (tmp_path / "eval/runs/s0-m0-r1-a0").exists()
+        return Raw(401, {}) if second_repeat else next(faults, None) or chat(seen)
+
+    service.answer = answer
+    done = craftlab(*command, "--repeats", 2)
+    assert (done.returncode, "repeat the command with --out" in done.stderr) == (3, True)
+    assert [row["outcome"] for row in rows(tmp_path / "eval")] == ["spoiled", "passed", "spoiled"]
+
+    service.answer = chat
+    [score] = report(*command, "--repeats", 2)["results"]
+    assert (score["runs"], score["passed"], score["spoiled"]) == (2, 2, 2)
+    assert [row["attempt"] for row in rows(tmp_path / "eval")] == ["0", "1", "0", "1"]
+
+    asked = len(service.requests)
+    assert "2 of 2 runs: 100% (95% interval 34% to 100%)" in craftlab(*command, "--repeats", 2).stdout
+    assert "differs in: seed" in report(*command, "--repeats", 2, "--seed", 1, status=2)["error"]
+    assert (len(service.requests), seal_problems(tmp_path / "eval")) == (asked, [])
+
+
+def test_scripts_play_in_lockstep_too():
+    results = report("npc", "eval", "mutual_interaction", "conversation", "--repeats", 1)["results"]
+    assert [(score["model"], score["passed"]) for score in results] == [("as written", 1)] * 2

@@ -1,0 +1,136 @@
+"""A client that the run did not start stands in for a person."""
+
+import asyncio
+import re
+
+import pytest
+
+from craftlab.npc.events import Heard, Incident, PlayerSpoke, Proposed, Stepped
+from craftlab.npc.orders import Order, read_order
+from craftlab.npc.replay import replay
+from craftlab.npc.speech import first_named
+from craftlab.server import setup
+from craftlab.server.choice import ServerChoice
+from craftlab.server.running import open_server
+
+from model_service import Call
+from support import PASSWORD, craftlab, foreign_server, playing, report, until, visitor
+
+
+def villagers(service, more=""):
+    roles = (
+        f"  Ada: {{at: [4, 0, 0], model: {service.model()}}}\n  Bram: {{at: [-4, 0, 0], model: {service.model()}}}\n"
+    )
+    return f"until_stopped: true\nactors:\n{roles}{more}"
+
+
+def answer_whoever_waits(seen):
+    waiting = re.search(r"(\w+) awaits your answer", seen.prompt)
+    return Call("reply_to", {"source": waiting[1], "text": f"{seen.actor} here."}) if waiting else Call("finish")
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [("ada, where is Bram?", "Ada"), ("Where is Ada, Bram?", "Bram"), ("hi @Bram", "Bram"), ("Canada!", None)],
+)
+def test_whom_a_line_names(text, name):
+    assert first_named(text, ["Ada", "Bram"]) == name
+
+
+@pytest.mark.parametrize(
+    ("text", "order"),
+    [
+        ("stop", Order("stop")),
+        ("Ada, STOP!", Order("stop")),
+        ("come here, Ada", Order("come")),
+        ("ada please stay", Order("stay")),
+        ("Ada, task: guard the gate", Order("task", "guard the gate")),
+        ("task: guard the gate", None),
+        ("Ada, don't stop", None),
+        ("Ada, how come?", None),
+    ],
+)
+def test_what_is_an_order(text, order):
+    assert read_order(text, first_named(text, ["Ada"])) == order
+
+
+async def test_only_the_actor_addressed_answers_and_the_run_replays(service, tmp_path):
+    service.answer = answer_whoever_waits
+    async with playing(tmp_path, villagers(service)) as live, visitor(live, "Guest") as guest:
+
+        async def ask(text):
+            before = len(guest.heard)
+            await guest.chat(text)
+            await until(lambda: len(guest.heard) == before + 2 and live.of(Stepped)[-1].tool == "finish")
+            return guest.heard[-1]
+
+        await guest.chat("Nice weather.")
+        await until(lambda: len(live.of(Heard)) == 2)
+        assert await ask("hello bram") == ("Bram", "Bram here.")
+        assert await ask("and how are you?") == ("Bram", "Bram here.")
+        assert await ask("Ada, stop") == ("Ada", "Ada here.")  # from a stranger, that is only talk
+    assert [seen.actor for seen in service.requests] == ["Bram"] * 4 + ["Ada"] * 2
+    assert "Guest, 4 blocks away, a player" in service.prompts("Ada")[0]
+    assert [event.text for event in live.of(PlayerSpoke)][:2] == ["Nice weather.", "hello bram"]
+    assert [event.text for event in live.of(Heard, actor="Guest")] == ["Bram here.", "Bram here.", "Ada here."]
+
+    comparison, _ = await replay(live.task.result().folder, ServerChoice(), None, lambda _: lambda event: None)
+    assert (comparison.difference, comparison.steps, len(service.requests)) == (None, 6, 6)
+
+
+async def test_facing_an_actor_addresses_it(service, tmp_path):
+    service.answer = answer_whoever_waits
+    async with playing(tmp_path, villagers(service)) as live, visitor(live, "Guest") as guest:
+        await guest.look(90, 0)
+        await asyncio.sleep(0.3)  # a turn of the head reaches the others within two ticks
+        await guest.chat("Good morning.")
+        await until(lambda: ("Bram", "Bram here.") in guest.heard)
+    assert not service.prompts("Ada")
+
+
+async def test_an_owners_orders_work_at_once_from_afar_and_a_task_lasts(service, tmp_path, monkeypatch):
+    walk_off = Call("move_to", {"position": [4, 0, 200]})
+    service.in_turn(
+        Ada=[walk_off, walk_off, Call("reply_to", {"source": "Boss", "text": "I cannot."})], then=Call("idle")
+    )
+    monkeypatch.setenv("CRAFTLAB_RCON_PASSWORD", PASSWORD)
+    async with foreign_server(tmp_path / "server") as (address, console):
+        server = ServerChoice(server=address, rcon_port=console.address.port, allow_setup=True)
+        scenario = villagers(service, "owners: Boss\norigin: [0, -60, 0]")
+        async with playing(tmp_path, scenario, server=server) as live, visitor(live, "Boss") as boss:
+            await setup.teleport(console, "Boss", (100.5, -60, 0.5))
+            await boss.chat("Ada, task: patrol the south road")
+            await until(lambda: live.of(Proposed, tool="move_to"))
+            await boss.chat("Ada, stay")
+            await until(lambda: live.codes("Ada") == ["interrupted"])
+            await boss.chat("Ada, go on then")
+            await until(lambda: live.codes("Ada") == ["interrupted", "told_to_stay", "replied", "idle"])
+            assert ("Ada", "I cannot.") in boss.heard
+            assert all("patrol the south road" in prompt for prompt in service.prompts("Ada"))
+
+            await boss.chat("Bram, come")
+            await until(lambda: live.codes("Bram") == ["arrived"], 60)
+            assert (await boss.view()).player("Bram").position[0] > 98
+            await boss.chat("stop")
+            await until(lambda: len(live.of(Incident, kind="ordered")) == 5)
+    assert (len(service.prompts("Ada")), service.prompts("Bram")) == (4, [])
+    assert '"task": null' in (live.task.result().folder / "memory/Ada.json").read_text()
+
+
+async def test_an_endless_run_outlives_a_death_and_a_restart(service, tmp_path):
+    service.answer = answer_whoever_waits
+    address = report("server", "up", "--allow", "Guest")["address"]
+    try:
+        async with playing(tmp_path, villagers(service), server=ServerChoice(server=address)) as live:
+            async with open_server(ServerChoice(server=address)) as kept:
+                await kept.console.run("kill Ada")
+            await until(lambda: live.of(Incident, kind="died", actor="Ada") and live.codes("Ada"))
+            await asyncio.to_thread(report, "server", "down")
+            await until(lambda: live.of(Incident, kind="reconnecting"))
+            await asyncio.to_thread(report, "server", "up", "--listen", address, "--allow", "Guest")
+            await until(lambda: len(live.of(Incident, kind="reconnected")) == 2, 60)
+            async with visitor(live, "Guest") as guest:
+                await guest.chat("Ada?")
+                await until(lambda: ("Ada", "Ada here.") in guest.heard)
+    finally:
+        craftlab("server", "down")

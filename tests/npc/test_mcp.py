@@ -1,0 +1,119 @@
+"""The official MCP client against the real command."""
+
+import asyncio
+import json
+import os
+import re
+import signal
+import socket
+import stat
+import subprocess
+
+import httpx2
+import psutil
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from craftlab.npc.tools import TOOLS
+from craftlab.npc.transcript import verify
+
+from support import CRAFTLAB, craftlab, is_gone, posix_only, wait_until, write_scenario
+
+HANDOFF = """
+    actors:
+      Ada: {persona: A storekeeper., goal: Get the paper to Bram., inventory: {paper: 2}}
+      Bram:
+        at: [20, 0, 0]
+        script:
+          - wait_for: {heard: {from: Ada}}
+            seconds: 10
+          - reply_to: {source: Ada, text: Hand it over.}
+    limits: {seconds: 20}
+    checks: {delivered: {has: {actor: Bram, item: paper, count: 2}}}
+"""
+
+
+@pytest.fixture
+def command(tmp_path):
+    return [*CRAFTLAB, "mcp", str(write_scenario(tmp_path, HANDOFF)), "--actor", "Ada", "--out", str(tmp_path / "run")]
+
+
+def over_stdio(command, **options):
+    return Client(StdioServerParameters(command=command[0], args=command[1:], env=dict(os.environ)), **options)
+
+
+async def hand_over(client):
+    assert [tool.name for tool in (await client.list_tools()).tools] == list(TOOLS)
+    for tool, args, code in [
+        ("say", {"target": "Bram", "text": "Hello?"}, "target_too_far"),
+        ("give_item", {"target": "Bram", "item": "bread"}, "missing_item"),
+        ("say", {}, "bad_arguments"),
+        ("fly", {}, "unknown_tool"),
+    ]:
+        failed = await client.call_tool(tool, args)
+        assert (failed.is_error, failed.structured_content["code"]) == (True, code)
+        assert failed.structured_content["observation"]["inventory"] == {"paper": 2}
+    talk = await client.call_tool("approach_and_converse", {"target": "Bram", "text": "Paper for you."})
+    assert (talk.is_error, talk.structured_content["answer"]) == (False, "Hand it over.")
+    gift = await client.call_tool("give_item", {"target": "Bram", "item": "Paper", "count": 2})
+    assert (gift.structured_content["code"], gift.structured_content["observation"]["inventory"]) == ("given", {})
+    assert json.loads(gift.content[0].text) == gift.structured_content
+
+
+async def test_the_paper_handoff_over_stdio_however_long_the_client_thinks(command, tmp_path):
+    async with over_stdio(command) as client:
+        assert "Get the paper to Bram." in client.instructions
+        await client.call_tool("observe")
+        await asyncio.sleep(11)  # longer than Bram's script waits
+        await hand_over(client)
+        assert (await client.call_tool("finish")).structured_content["run"]["status"] == "success"
+        late = await client.call_tool("observe")
+        assert (late.is_error, late.structured_content["code"]) == (True, "run_over")
+    assert (verify(tmp_path / "run").verified, verify(tmp_path / "run").status) == (True, "success")
+
+
+async def test_an_older_client_that_just_hangs_up_leaves_a_verdict_and_no_process(command, tmp_path):
+    async with over_stdio(command, mode="legacy") as client:
+        await client.call_tool("observe")
+        family = psutil.Process().children(recursive=True)
+    wait_until(lambda: all(map(is_gone, family)))
+    assert (verify(tmp_path / "run").verified, verify(tmp_path / "run").status) == (True, "failed")
+
+
+@posix_only
+def test_ctrl_c_ends_it_while_standard_input_stays_open(command, tmp_path):
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        wait_until(lambda: (events := tmp_path / "run/events.jsonl").exists() and '"ready"' in events.read_text())
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(30), process.stdout.read()) == (130, b"")
+    assert verify(tmp_path / "run").verified
+
+
+async def test_the_paper_handoff_over_http_needs_the_token(command, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        listen = f"127.0.0.1:{free.getsockname()[1]}"
+    command += ["--listen", listen, "--token-file", str(tmp_path / "token")]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = next(found[1] for line in process.stderr if (found := re.search(r"MCP is at (\S+),", line)))
+            token = (tmp_path / "token").read_text().strip()
+            async with httpx2.AsyncClient(timeout=60) as http:
+                for headers in ({}, {"Authorization": f"Bearer {token[:-1]}"}):
+                    assert (await http.post(url, json={}, headers=headers)).status_code == 401
+                http.headers["Authorization"] = f"Bearer {token}"
+                assert (await http.post(url, json={"x": "x" * 300_000})).status_code == 413
+                async with Client(streamable_http_client(url, http_client=http)) as client:
+                    await hand_over(client)
+                    await client.call_tool("finish")
+            assert process.wait(30) == 0
+        finally:
+            process.kill()
+    assert os.name == "nt" or stat.S_IMODE((tmp_path / "token").stat().st_mode) == 0o600
+    assert token not in (tmp_path / "run/events.jsonl").read_text()
+
+
+def test_an_unknown_actor_gets_the_nearest():
+    done = craftlab("mcp", "conversation", "--actor", "Brom")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert 'Did you mean "Bram"?' in done.stderr
