@@ -22,7 +22,9 @@ def main(runs: str = "10", out: str | None = None) -> int:
     print(f"valid calls: {valid:.1%} of {score['model_calls']} ({valid / VALID_TARGET:.2f} of the target)")
     print(f"passed: {score['passed']} of {score['runs']} ({score['pass_rate'] / PASS_TARGET:.2f} of the target)")
     print(f"tools: {', '.join(f'{name} {count}' for name, count in score['tools'].items())}")
-    print(f"tokens a call: {score['tokens'] / score['model_calls']:.0f}; median latency {score['median_latency']:.1f} s")
+    print(
+        f"tokens a call: {score['tokens'] / score['model_calls']:.0f}; median latency {score['median_latency']:.1f} s"
+    )
     return 0 if valid >= VALID_TARGET and score["pass_rate"] >= PASS_TARGET else 1
 
 

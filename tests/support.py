@@ -106,7 +106,7 @@ class Live:
     events: list = field(default_factory=list)
     task: asyncio.Task = None
 
-    def of(self, kind, **fields):
+    def of(self, kind, /, **fields):
         found = [event for event in self.events if isinstance(event, kind)]
         return [event for event in found if all(getattr(event, key) == value for key, value in fields.items())]
 

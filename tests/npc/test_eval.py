@@ -20,7 +20,7 @@ TALK = """
 
 
 def chat(seen):
-    return Call("converse", {"target": {"Ada": "Bram"}.get(seen.actor, "Ada"), "text": "Well?"})
+    return Call("converse", {"target": {"Ada": "Bram"}.get(seen.actor, "Ada"), "text": f"Line {seen.body['seed']}"})
 
 
 def rows(folder):

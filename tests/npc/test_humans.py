@@ -58,11 +58,14 @@ async def test_only_the_actor_addressed_answers_and_the_run_replays(service, tmp
     service.answer = answer_whoever_waits
     async with playing(tmp_path, villagers(service)) as live, visitor(live, "Guest") as guest:
 
+        def answers():
+            return [line for line in guest.heard if line[0] != "Guest"]
+
         async def ask(text):
-            before = len(guest.heard)
+            before = len(answers())
             await guest.chat(text)
-            await until(lambda: len(guest.heard) == before + 2 and live.of(Stepped)[-1].tool == "finish")
-            return guest.heard[-1]
+            await until(lambda: len(answers()) > before and live.of(Stepped)[-1].tool == "finish")
+            return answers()[-1]
 
         await guest.chat("Nice weather.")
         await until(lambda: len(live.of(Heard)) == 2)

@@ -72,6 +72,13 @@ class Collected(Record):
     count: int
 
 
+class Received(Record):
+    """Something that the bot picked up has reached its inventory."""
+
+    event: Literal["received"]
+    bot: str
+
+
 class Died(Record):
     event: Literal["died"]
     bot: str
@@ -102,6 +109,6 @@ class Reply(Record):
     error: Problem | None = None
 
 
-BodyEvent = ChatLine | Collected | Died | Disconnected | SignIn
+BodyEvent = ChatLine | Collected | Received | Died | Disconnected | SignIn
 _Tagged = Annotated[BodyEvent, Field(discriminator="event")]
 MESSAGE: TypeAdapter[BodyEvent | Reply] = TypeAdapter(_Tagged | Reply)

@@ -18,9 +18,11 @@ def mcp(
     context: typer.Context,
     scenario: options.ScenarioName,
     actor: Annotated[str, typer.Option(metavar="NAME", help="The actor that the client plays.")],
-    listen: Annotated[
+    http: Annotated[
         str | None,
-        typer.Option(metavar="ADDRESS[:PORT]", help=f"Serve streamable HTTP here (port {HTTP_PORT}), not stdio."),
+        typer.Option(
+            "--listen", metavar="ADDRESS[:PORT]", help=f"Serve streamable HTTP here (port {HTTP_PORT}), not stdio."
+        ),
     ] = None,
     token_file: Annotated[
         Path | None,
@@ -58,9 +60,9 @@ def mcp(
     from craftlab.npc.mcp.seat import Seat
     from craftlab.npc.run import Run
 
-    if token_file and not listen:
+    if token_file and not http:
         raise InputError("--token-file goes with --listen. Over stdio, no token is needed.")
-    address = checked(listen, default_port=HTTP_PORT) if listen else None
+    address = checked(http, default_port=HTTP_PORT) if http else None
     seat = Seat(plan_run(context, stderr=True), actor)
     require_extra("mcp")
     from craftlab.npc.mcp.serving import serve_http, serve_stdio

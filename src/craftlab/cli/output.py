@@ -7,6 +7,7 @@ import json
 import logging
 import sys
 import unicodedata
+import warnings
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ def show_progress() -> None:
     logger = logging.getLogger("craftlab")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
+    # Such as a model's retirement date: the user needs the words, and not the library's source line.
+    warnings.showwarning = lambda message, *_, **__: logger.warning("%s", message)
 
 
 @functools.cache

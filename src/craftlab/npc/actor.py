@@ -9,7 +9,7 @@ from craftlab.body.messages import View
 from craftlab.npc import observation as seen
 from craftlab.npc.dead_ends import DeadEnds
 from craftlab.npc.events import Retired, Source
-from craftlab.npc.geometry import distance
+from craftlab.npc.geometry import FACING_DEGREES, distance, facing_error
 from craftlab.npc.memory import Memory
 from craftlab.npc.observation import Observation, Outcome, OwnStatus, SeenActor, SeenItem
 
@@ -105,6 +105,7 @@ class Actor:
                 busy=stage.dialogue.is_busy_for(player.name, self.name, now),
                 human=player.name not in stage.actors,
                 in_earshot=distance(view.position, player.position) <= stage.scenario.earshot,
+                faced=facing_error(view.position, view.yaw, player.position) <= FACING_DEGREES,
                 talked_out=player.name in stage.actors and stage.dialogue.is_talked_out(self.name, player.name, now),
             )
             for player in view.players

@@ -8,6 +8,7 @@ from craftlab.body.messages import Point
 
 Cell = tuple[int, int, int]
 
+FACING_DEGREES = 10
 PICKUP_REACH = 1.425
 """A player takes an item that lies within this along both x and z."""
 _THROW_ERROR = 0.35

@@ -42,6 +42,8 @@ class SeenActor(Record):
     """Whether a line from this observer would be turned away."""
     human: bool
     in_earshot: bool
+    faced: bool
+    """Whether the observer is looking their way."""
     talked_out: bool
     """The turn cap has ended this pair's conversation for now."""
 

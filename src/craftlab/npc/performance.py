@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Sequence
 
-from craftlab.body.messages import BodyEvent, ChatLine, Collected, Died, Disconnected
+from craftlab.body.messages import BodyEvent, ChatLine, Died, Disconnected, Received
 from craftlab.body.process import PROCESS_LOST
 from craftlab.core.errors import SystemFault
 from craftlab.npc.events import Ended, Incident
@@ -84,7 +84,7 @@ async def _has_visitors(stage: Stage) -> bool:
 def _on_news(stage: Stage, hearing: Hearing, event: BodyEvent) -> None:
     if isinstance(event, ChatLine):
         hearing.take(event)
-    elif isinstance(event, Collected) and event.collector == event.bot and not stage.actors[event.bot].acting_for:
+    elif isinstance(event, Received) and not stage.actors[event.bot].acting_for:
         stage.actors[event.bot].concerns += 1
     elif isinstance(event, Died):
         stage.log.add(Incident(actor=event.bot, kind="died"))

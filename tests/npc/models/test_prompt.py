@@ -17,7 +17,7 @@ import smollm
 
 
 def person(name, away=3, **more):
-    traits = {"busy": False, "human": False, "in_earshot": away <= 16, "talked_out": False} | more
+    traits = {"busy": False, "human": False, "in_earshot": away <= 16, "faced": False, "talked_out": False} | more
     return SeenActor(name=name, distance=away, position=(away, 0, 0), **traits)
 
 
@@ -77,7 +77,7 @@ def test_an_ordinary_busy_turn_is_shown_whole():
 
 @pytest.fixture(scope="module")
 def tokenizer():
-    return Tokenizer.from_file(hf_hub_download(smollm.REPOSITORY, "tokenizer.json"))
+    return Tokenizer.from_file(hf_hub_download(smollm.REPOSITORY, "tokenizer.json")).compile()
 
 
 ALPHABETS = {

@@ -16,6 +16,7 @@ function attach({ name, bot }) {
     const item = bot.entities[collectedEntityId] && droppedItem(bot.entities[collectedEntityId]);
     const username = collectorEntityId === bot.entity.id ? bot.username : bot.entities[collectorEntityId]?.username;
     if (!item) return;
+    if (username === bot.username) bot.inventory.once("updateSlot", () => send({ event: "received", bot: name }));
     const collector = username ? nameOf(username) : null;
     send({
       event: "collected",

@@ -1,6 +1,7 @@
 """The calls that are possible now, as native tools or as one JSON schema. Both come from the tools' declarations."""
 
 import functools
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -37,7 +38,7 @@ def _declared(tool: Tool) -> tuple[dict[str, dict[str, Any]], list[str]]:
 
 
 def offers(tools: Iterable[Tool], seen: Observation, most: int) -> list[Offer]:
-    """Leaves out a tool that needs a person or an item when there is none. `most` bounds each list of choices."""
+    """Leaves out a tool that has no person or item to act on. `most` bounds each list of choices."""
     found = []
     for tool in tools:
         properties, required = _declared(tool)
@@ -63,13 +64,16 @@ def as_tools(offered: list[Offer]) -> list[OfferedTool]:
 
 def as_schema(offered: list[Offer]) -> dict[str, Any]:
     """The union sits under "call", because the hosted services take only an object at the top."""
-    variants = []
+    tools_by_arguments: dict[str, list[str]] = {}  # tools that take the same arguments share a branch, to save tokens
     for offer in offered:
         for chosen in [name for name in offer.tool.one_of if name in offer.properties] or [""]:
             names = [name for name in offer.properties if name == chosen or name not in offer.tool.one_of]
             arguments = _object({name: _constrained(offer, name) for name in names})
-            variants.append(_object({"tool": {"enum": [offer.tool.name]}, "args": arguments}))
-    return _object({"call": {"anyOf": variants}})
+            tools_by_arguments.setdefault(json.dumps(arguments), []).append(offer.tool.name)
+    branches = [
+        _object({"tool": {"enum": tools}, "args": json.loads(key)}) for key, tools in tools_by_arguments.items()
+    ]
+    return _object({"call": {"anyOf": branches}})
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:

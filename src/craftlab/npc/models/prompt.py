@@ -13,8 +13,8 @@ from craftlab.npc.models.sizing import clipped, definition_tokens, tokens
 from craftlab.npc.observation import Observation, Outcome, SeenActor
 from craftlab.npc.tools.base import Tool
 
-MAX_TOKENS = 1950
-"""With the tool definitions. The rest of 2,000 is for the service's own framing."""
+MAX_TOKENS = 1850
+"""With the tool definitions. The rest of 2,000 is for the estimate's error and the service's own framing."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class _Room(NamedTuple):
     notes: int
     sights: int
     prose_tokens: int
+    describes_tools: bool = True
 
 
 _ROOMS = (
@@ -43,8 +44,8 @@ _ROOMS = (
     _Room(8, 70, 4, 6, 300),
     _Room(6, 50, 3, 4, 200),
     _Room(4, 40, 2, 3, 120),
-    _Room(4, 24, 1, 2, 60),
-    _Room(4, 12, 1, 1, 30),
+    _Room(4, 24, 1, 2, 60, describes_tools=False),
+    _Room(4, 12, 1, 1, 30, describes_tools=False),
 )
 
 
@@ -90,9 +91,10 @@ def _user(situation: Situation, room: _Room, offered: list[Offer], mode: Mode) -
     held = [f"{count} {item}" for item, count in list(seen.inventory.items())[: 3 * room.sights]]
     recent = sorted([*seen.heard, *seen.said], key=lambda line: line.number)[-room.lines :]
     x, y, z = (round(value) for value in status.position)
+    tools = [o.signature + f": {o.tool.description}" * room.describes_tools for o in offered]
     # What changes least comes first, so that a service can reuse its work on the prompt's start.
     parts = [
-        _listing("Tools", [f"{o.signature}: {o.tool.description}" for o in offered] if mode == "schema" else []),
+        _listing("Tools", tools if mode == "schema" else []),
         f"Task from your owner, to be done: {clipped(status.task, room.prose_tokens)}" if status.task else "",
         _listing("Your notes", [_quoted(note, room.line_tokens) for note in seen.notes[-room.notes :]]),
         f"You are at [{x}, {y}, {z}] with health {status.health:.0f} and food {status.food}.",
@@ -105,6 +107,7 @@ def _user(situation: Situation, room: _Room, offered: list[Offer], mode: Mode) -
         _listing("Quoted speech", [_line(situation.name, line, room) for line in recent]),
         _last(situation, room),
         *(_dead_end(outcome, offered, room) for outcome in situation.dead_ends[-2:]),
+        _example(offered) if mode == "schema" else "",
         _cue(seen, room),
     ]
     return "\n".join(filter(None, parts))
@@ -153,6 +156,16 @@ def _dead_end(outcome: Outcome, offered: list[Offer], room: _Room) -> str:
     others = [offer.tool.name for offer in offered if offer.tool.name != outcome.tool]
     alternatives = ", ".join(([name for name in useful if name in others] or others)[:4]) or "other arguments"
     return f"Do not repeat {_call(outcome, room)}: it was blocked twice. Try instead: {alternatives}."
+
+
+def _example(offered: list[Offer]) -> str:
+    """A call that is possible now. The smallest models follow an example where they cannot follow a description."""
+    by_name = {offer.tool.name: offer for offer in offered}
+    for name, who in (("reply_to", "source"), ("converse", "target")):
+        if name in by_name:
+            args = f'{{"{who}": "{by_name[name].choices[who][0]}", "text": YOUR_WORDS}}'
+            return f'A call looks like this: {{"call": {{"tool": "{name}", "args": {args}}}}}'
+    return ""
 
 
 def _cue(seen: Observation, room: _Room) -> str:

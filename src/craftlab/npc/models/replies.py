@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import json_repair
 
@@ -17,16 +17,24 @@ _MAX_REPAIRED = 8000
 _FORM = 'Answer with exactly one call: {"tool": NAME, "args": {...}}.'
 
 _THINK_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
-_FENCE = re.compile(r"```[a-z]*(.*?)```", re.DOTALL | re.IGNORECASE)
 _OBJECT_START = re.compile(r"""\{\s*(?:["'“]|\w+\s*:)""")
 # A single-quoted string ends only at a quote that is followed by punctuation, so that it can hold an apostrophe.
 _PIECES = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.|'(?!\s*(?:[,:}\]]|$)))*+'?|[{}\[\]]""", re.DOTALL)
+_QUOTE_OR_ESCAPE = re.compile(r'\\.|"')
+_REQUOTED = {"\\'": "'", '"': '\\"'}
 _NAME_KEYS = ("tool", "tool_name", "name", "action")
 _ARGUMENT_KEYS = ("args", "arguments", "parameters", "input")
 
 
 class _CutOff(Exception):
     pass
+
+
+class _Found(NamedTuple):
+    start: int
+    end: int
+    call: Proposal | None
+    """None if it was cut off."""
 
 
 def read_call(reply: Reply) -> Proposal:
@@ -36,12 +44,10 @@ def read_call(reply: Reply) -> Proposal:
     try:
         for call in reply.calls[:1]:
             return Proposal(call.name.rpartition(".")[2], _arguments(call.arguments), "model")
-        spoken, thought = _split_thinking(reply.text)
-        for text in [*_FENCE.findall(spoken), spoken]:
-            for proposal in _calls(text):
-                return proposal
-        if drafts := list(_calls(reply.thinking + thought)):
-            return drafts[-1]
+        for found in _in_order_of_intent(reply):
+            if found.call is None:
+                raise _CutOff
+            return found.call
     except _CutOff:
         return _problem("cut_off", f"Your JSON stopped before its end. Keep it short. {_FORM}")
     return _problem("no_call", f"Your reply {'held no call' if reply.text.strip() else 'was empty'}. {_FORM}")
@@ -51,30 +57,32 @@ def _problem(code: str, message: str) -> Proposal:
     return Proposal("", {}, "model", invalid(code, message))
 
 
-def _split_thinking(text: str) -> tuple[str, str]:
-    """A template may supply the opening tag, so only the closing one is sure to appear."""
-    if text.lstrip().startswith("{"):  # any tag is then inside the call's own text
-        return text, ""
+def _in_order_of_intent(reply: Reply) -> list[_Found]:
+    """Fenced calls, then others outside the reasoning, then the reasoning's from the last back."""
+    text, found = reply.text, list(_calls(reply.text))
+    for call in found:  # markup inside a call's own text is only text
+        text = text[: call.start] + " " * (call.end - call.start) + text[call.end :]
     tags = list(_THINK_TAG.finditer(text))
-    if closing := [tag for tag in tags if tag[1]]:
-        start = 0 if tags[0][1] else tags[0].start()
-        return text[:start] + text[closing[-1].end() :], text[start : closing[-1].start()]
-    return (text[: tags[0].start()], text[tags[0].end() :]) if tags else (text, "")
+    # A template may supply the opening tag, and a reply may stop before the closing one.
+    first = len(text) if not tags else 0 if tags[0][1] else tags[0].start()
+    last = tags[-1].end() if tags and tags[-1][1] else len(text)
+    spoken = [call for call in found if not first <= call.start < last]
+    drafts = [*_calls(reply.thinking), *(call for call in found if first <= call.start < last)]
+    return sorted(spoken, key=lambda call: text.count("```", 0, call.start) % 2 == 0) + drafts[::-1]
 
 
-def _calls(text: str) -> Iterator[Proposal]:
+def _calls(text: str) -> Iterator[_Found]:
     at = 0
     for _ in range(_MAX_OBJECTS):
         if not (start := _OBJECT_START.search(text, at)):
             return
-        if (end := _end_of_object(text, start.start())) is None:
+        end = _end_of_object(text, start.start())
+        at = end or start.end()
+        if end is None:
             if re.search(r"tool|name", text[start.start() : start.start() + 40]):
-                raise _CutOff
-            at = start.end()
-            continue
-        at = end
-        if proposal := _as_call(_load(text[start.start() : end])):
-            yield proposal
+                yield _Found(start.start(), at, None)
+        elif proposal := _as_call(_load(text[start.start() : end])):
+            yield _Found(start.start(), end, proposal)
 
 
 def _end_of_object(text: str, start: int) -> int | None:
@@ -95,9 +103,16 @@ def _load(text: str) -> Any:
         if len(text) > _MAX_REPAIRED:
             return None
     try:
-        return json_repair.loads(text)
+        return json_repair.loads(_PIECES.sub(_double_quoted, text))
     except (ValueError, RecursionError):
         return None
+
+
+def _double_quoted(piece: re.Match[str]) -> str:
+    """json_repair would end a single-quoted string at its first apostrophe."""
+    if not piece[0].startswith("'"):
+        return piece[0]
+    return '"' + _QUOTE_OR_ESCAPE.sub(lambda found: _REQUOTED.get(found[0], found[0]), piece[0][1:-1]) + '"'
 
 
 def _as_call(data: Any) -> Proposal | None:

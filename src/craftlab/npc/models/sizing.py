@@ -12,7 +12,7 @@ def _cost(piece: str) -> int:
     letters = len(piece.strip())
     if letters <= 1:
         return len(piece.strip().encode(errors="replace")) or 1
-    return math.ceil(letters * 0.75) if _UNPRONOUNCEABLE.search(piece) else 1 + letters // 4
+    return math.ceil(letters * 0.75) if _UNPRONOUNCEABLE.search(piece) else 1 + letters // 6
 
 
 def tokens(text: str) -> int:
@@ -22,7 +22,7 @@ def tokens(text: str) -> int:
 
 def definition_tokens(definitions: object) -> int:
     """For our own JSON definitions, whose punctuation tokenizers merge."""
-    return math.ceil(len(json.dumps(definitions, separators=(",", ":"))) / 3.2)
+    return math.ceil(len(json.dumps(definitions, separators=(",", ":"))) / 3.4)
 
 
 def clipped(text: str, limit: int) -> str:

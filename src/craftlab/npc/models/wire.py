@@ -28,7 +28,9 @@ def connect(choice: ModelChoice, endpoint: Endpoint) -> Model:
             from pydantic_ai.models.anthropic import AnthropicModel
             from pydantic_ai.providers.anthropic import AnthropicProvider
 
-            return AnthropicModel(name, provider=AnthropicProvider(base_url=url, api_key=key))
+            anthropic = AnthropicProvider(base_url=url, api_key=key)
+            anthropic.client.max_retries = 0
+            return AnthropicModel(name, provider=anthropic)
         if choice.provider == "google":
             from pydantic_ai.models.google import GoogleModel
             from pydantic_ai.providers.google import GoogleProvider
@@ -40,6 +42,8 @@ def connect(choice: ModelChoice, endpoint: Endpoint) -> Model:
         from pydantic_ai.providers.openai import OpenAIProvider
 
         provider = OpenAIProvider(base_url=url, api_key=key)
+        # Set on the client: as a request's setting it would make a new client, which reads the environment again.
+        provider.client.max_retries = 0
         if choice.provider == "openai-responses" or (endpoint.official and "codex" in name):
             return OpenAIResponsesModel(name, provider=provider)
         # Ollama and most compatible servers know only the older name of the reply's limit.
@@ -59,7 +63,7 @@ def _without_credentials() -> Iterator[None]:
 
 async def send(model: Model, choice: ModelChoice, request: Request, seed: int) -> tuple[Reply, int, int]:
     """The reply, with its input and output tokens (0 where the service gave none)."""
-    settings = ModelSettings(max_tokens=choice.max_tokens, timeout=choice.timeout, max_retries=0, seed=seed)
+    settings = ModelSettings(max_tokens=choice.max_tokens, timeout=choice.timeout, seed=seed)
     if choice.temperature is not None:
         settings["temperature"] = choice.temperature
     if choice.top_p is not None:

@@ -13,12 +13,12 @@ TOOLS: dict[str, Tool] = {
     tool.name: tool
     for tool in (
         mind.observe,
-        moving.move_to,
-        moving.look_at_actor,
         talking.say,
         talking.reply_to,
         conversing.converse,
         conversing.approach_and_converse,
+        moving.move_to,
+        moving.look_at_actor,
         mind.wait,
         mind.remember,
         mind.recall,

@@ -54,7 +54,9 @@ async def converse(actor: Actor, args: Converse) -> Result:
     "no_path timed_out target_lost busy no_answer conversation_over",
     fine_print=("seconds",),
     walks=True,
-    target=lambda seen: [other.name for other in seen.actors if not other.talked_out],
+    target=lambda seen: [
+        other.name for other in seen.actors if other.distance > TALKING_DISTANCE and not other.talked_out
+    ],
 )
 async def approach_and_converse(actor: Actor, args: Converse) -> Result:
     """Walk to someone, say something, and wait for their answer."""

@@ -8,15 +8,14 @@ from craftlab.body.messages import Point, Walk
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Faced
-from craftlab.npc.geometry import distance, facing_error, flat_distance, pitch_towards, yaw_towards
+from craftlab.npc.geometry import FACING_DEGREES, distance, facing_error, flat_distance, pitch_towards, yaw_towards
 from craftlab.npc.names import PersonName, Position
 from craftlab.npc.results import Result, blocked, done, transient
 from craftlab.npc.schedule import eventually
-from craftlab.npc.tools.base import find_person, in_sight, tool
+from craftlab.npc.tools.base import find_person, tool
 from craftlab.server.setup import locate
 
 WALK_SECONDS = 30
-FACING_DEGREES = 10
 _CONFIRM_SECONDS = 3
 _LOOK_TRIES = 3
 _SURELY_IN_SIGHT = 24
@@ -45,7 +44,7 @@ class MoveTo(Written):
     one_of=("target", "position"),
     fine_print=("within", "seconds"),
     walks=True,
-    target=in_sight,
+    target=lambda seen: [other.name for other in seen.actors if other.distance > 1],
 )
 async def move_to(actor: Actor, args: MoveTo) -> Result:
     """Walk to someone, or to a position [x, y, z]."""
@@ -96,7 +95,7 @@ class LookAtActor(Written):
     target: PersonName
 
 
-@tool("looked", "not_facing target_lost", target=in_sight)
+@tool("looked", "not_facing target_lost", target=lambda seen: [other.name for other in seen.actors if not other.faced])
 async def look_at_actor(actor: Actor, args: LookAtActor) -> Result:
     """Turn to face someone."""
     actors = actor.stage.actors

@@ -25,9 +25,9 @@ Words = Annotated[Text, AfterValidator(_speakable)]
 
 
 class Say(Written):
-    text: Words
     target: PersonName | None = None
     """Whom the line is for. Others in earshot hear it too."""
+    text: Words
 
 
 def within_speech(seen: Observation) -> list[str]:
