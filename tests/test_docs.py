@@ -44,6 +44,13 @@ async def test_scenario_examples_run(code, tmp_path):
     assert all(step.result.status != "invalid" for step in run.transcript.steps)
 
 
+@pytest.mark.parametrize("code", examples("yml"))
+async def test_scenario_examples_that_need_a_service_are_valid(code, tmp_path):
+    from support import load
+
+    assert any(role.model for role in (await load(tmp_path, code)).actors.values())
+
+
 @pytest.mark.parametrize("code", examples("python"))
 def test_python_examples_run(code):
     assert "assert" in code

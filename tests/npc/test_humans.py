@@ -64,7 +64,7 @@ async def test_only_the_actor_addressed_answers_and_the_run_replays(service, tmp
         async def ask(text):
             before = len(answers())
             await guest.chat(text)
-            await until(lambda: len(answers()) > before and live.of(Stepped)[-1].tool == "finish")
+            await until(lambda: len(live.of(Stepped, tool="finish")) == len(answers()) > before)
             return answers()[-1]
 
         await guest.chat("Nice weather.")

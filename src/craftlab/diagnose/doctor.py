@@ -12,6 +12,7 @@ from craftlab.body.bot import Bot
 from craftlab.body.process import open_body
 from craftlab.core import paths
 from craftlab.core.errors import CraftlabError
+from craftlab.core.extras import EXTRAS, has_extra, how_to_install
 from craftlab.diagnose.findings import Diagnosis, Finding
 from craftlab.js.install import NODE, packages_folder
 from craftlab.server.choice import DEFAULT_VERSION, ServerChoice
@@ -36,6 +37,9 @@ async def examine() -> Diagnosis:
     else:
         detail = "Not installed yet. The first command that needs them does it, such as: craftlab demo"
         findings.append(Finding(name="Node packages", state="absent", detail=detail))
+    for extra in EXTRAS:
+        state, detail = ("ok", "installed") if has_extra(extra) else ("absent", how_to_install(extra))
+        findings.append(Finding.model_validate({"name": f"the {extra} extra", "state": state, "detail": detail}))
     findings.append(await _try("Java, for --server jar", _java, optional=True))
     findings.append(await _try("Docker, for --server docker", lambda: " ".join(require_compose()), optional=True))
     return Diagnosis.of(findings)

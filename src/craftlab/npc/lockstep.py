@@ -16,13 +16,14 @@ class Lockstep(Schedule):
         super().__init__()
         self._random = random.Random(seed)
         self._actors: Mapping[str, Actor] = {}
+        self._seconds = 0.0
         self._round = -1
         self._to_come: list[str] = []
         self._holder: str | None = None
         self._paused: set[str] = set()
 
-    def begin(self, actors: Mapping[str, Actor]) -> None:
-        self._actors = actors
+    def begin(self, actors: Mapping[str, Actor], seconds: float) -> None:
+        self._actors, self._seconds = actors, seconds
 
     def now(self) -> float:
         return max(self._round, 0) * ROUND_SECONDS
@@ -64,6 +65,8 @@ class Lockstep(Schedule):
             if not self._to_come:
                 self._round += 1
                 self._to_come = self._random.sample(list(self._actors), len(self._actors))
+            if self.now() >= self._seconds:  # or a fast model would get one more step in before the run is ended
+                return
             name = self._to_come.pop(0)
             self._holder = name if self._is_waiting(name) else None
 

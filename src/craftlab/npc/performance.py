@@ -24,7 +24,7 @@ _CLOSING_SECONDS = 30
 
 async def perform(stage: Stage, companions: Sequence[Companion]) -> Ended:
     scenario = stage.scenario
-    stage.schedule.begin(stage.actors)
+    stage.schedule.begin(stage.actors, scenario.time_limit)
     companions = [*companions, keep_connected] if scenario.until_stopped else companions
     work = [*map(play, stage.actors.values()), *(companion(stage) for companion in companions)]
     tasks = [asyncio.ensure_future(job) for job in work]

@@ -30,8 +30,8 @@ class Schedule:
     def __init__(self) -> None:
         self._began = time.monotonic()
 
-    def begin(self, actors: Mapping[str, "Actor"]) -> None:
-        """Everyone is in place."""
+    def begin(self, actors: Mapping[str, "Actor"], seconds: float) -> None:
+        """Everyone is in place, and the run may last so long."""
         self._began = time.monotonic()
 
     def now(self) -> float:
