@@ -7,7 +7,7 @@ import pytest
 
 from craftlab.core.sealed import seal_problems
 from craftlab.npc.evals.scoring import wilson
-from craftlab.npc.events import Stepped, read_events
+from craftlab.npc.events import Proposed, Stepped, read_events
 
 from model_service import Call, Raw
 from support import craftlab, report, write_scenario
@@ -109,3 +109,13 @@ def test_a_spoiled_run_is_counted_and_run_again_and_a_stopped_evaluation_resumes
 def test_scripts_play_in_lockstep_too():
     results = report("npc", "eval", "mutual_interaction", "conversation", "--repeats", 1)["results"]
     assert [(score["model"], score["passed"]) for score in results] == [("as written", 1)] * 2
+
+
+def test_in_lockstep_a_wait_is_counted_in_rounds_and_nobody_waits_for_a_player(service, tmp_path):
+    service.in_turn(Ada=[Call("wait", {"ticks": 600})], Bram=[Call("observe")] * 2, then=Call("idle"))
+    path = write_scenario(tmp_path, TALK.replace("steps: 3, seconds: 5}", "seconds: 100}\n    owners: [Sam]"))
+    report("npc", "eval", path, "--model", f"openai:x@{service.url}", "--repeats", 1, "--out", tmp_path / "eval")
+    events = read_events(tmp_path / "eval/runs/s0-m0-r0-a0")
+    waited, after = [event for event in events if isinstance(event, Proposed) and event.actor == "Ada"]
+    assert (after.clock - waited.clock, after.t - waited.t < 25) == (30, True)
+    assert events[-1].detail == "Every actor had finished or was idle."

@@ -7,7 +7,7 @@ import pytest
 
 from craftlab.npc.events import Heard, Incident, PlayerSpoke, Proposed, Stepped
 from craftlab.npc.orders import Order, read_order
-from craftlab.npc.replay import replay
+from craftlab.npc.replaying.replay import replay
 from craftlab.npc.speech import first_named
 from craftlab.server import setup
 from craftlab.server.choice import ServerChoice
@@ -137,3 +137,24 @@ async def test_an_endless_run_outlives_a_death_and_a_restart(service, tmp_path):
                 await until(lambda: ("Ada", "Ada here.") in guest.heard)
     finally:
         craftlab("server", "down")
+
+
+async def test_a_run_with_a_silent_player_who_comes_and_goes_replays(tmp_path):
+    scenario = """
+        players: Guest
+        actors:
+          Ada:
+            at: [5, 0, 0]
+            script:
+              - wait_for: {near: {target: Guest, within: 9}}
+              - say: {target: Guest, text: Welcome.}
+              - wait_for: {not: {near: {target: Guest, within: 9}}}
+              - say: {target: Guest, text: Gone already?}
+    """
+    async with playing(tmp_path, scenario) as live:
+        async with visitor(live, "Guest"):
+            await until(lambda: live.codes("Ada"))
+        run = await live.task
+    assert live.codes("Ada") == ["delivered", "target_absent"]
+    comparison, _ = await replay(run.folder, ServerChoice(), None, lambda _: lambda event: None)
+    assert (comparison.difference, comparison.steps) == (None, 2)

@@ -18,7 +18,7 @@ from mcp.client.streamable_http import streamable_http_client
 from craftlab.npc.tools import TOOLS
 from craftlab.npc.transcript import verify
 
-from support import CRAFTLAB, craftlab, is_gone, posix_only, wait_until, write_scenario
+from support import CRAFTLAB, craftlab, is_gone, posix_only, until, wait_until, write_scenario
 
 HANDOFF = """
     actors:
@@ -28,6 +28,7 @@ HANDOFF = """
         script:
           - wait_for: {heard: {from: Ada}}
             seconds: 10
+          - wait: {ticks: 10}
           - reply_to: {source: Ada, text: Hand it over.}
     limits: {seconds: 20}
     checks: {delivered: {has: {actor: Bram, item: paper, count: 2}}}
@@ -117,3 +118,14 @@ def test_an_unknown_actor_gets_the_nearest():
     done = craftlab("mcp", "conversation", "--actor", "Brom")
     assert (done.returncode, done.stdout) == (2, "")
     assert 'Did you mean "Bram"?' in done.stderr
+
+
+async def test_idle_answers_at_once_to_a_line_that_came_meanwhile_and_an_abandoned_call_is_cut_short(command, tmp_path):
+    async with over_stdio(command) as client:
+        await client.call_tool("move_to", {"target": "Bram", "within": 10})
+        await client.call_tool("say", {"target": "Bram", "text": "Hello."})
+        await until(lambda: "Hand it over." in (tmp_path / "run/events.jsonl").read_text())
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(client.call_tool("wait", {"ticks": 12000}), 1)
+        idle = await asyncio.wait_for(client.call_tool("idle"), 10)
+        assert idle.structured_content["observation"]["heard"][0]["text"] == "Hand it over."

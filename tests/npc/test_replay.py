@@ -44,3 +44,8 @@ def test_the_first_difference_is_shown(tmp_path):
     done = craftlab("npc", "replay", tmp_path / "run")
     assert done.returncode == 1
     assert "first difference: Ada's step 4 (drop_item) was dropped, and is now missing_item." in done.stdout
+
+
+def test_a_run_that_never_began_has_nothing_to_replay(tmp_path):
+    report("npc", "run", "agent_loop", "--server", "127.0.0.1:1", "--out", tmp_path / "run", status=3)
+    assert "nothing to replay" in report("npc", "replay", tmp_path / "run", status=2)["error"]

@@ -33,6 +33,7 @@ async def test_every_command_is_vanilla(monkeypatch):
         "clear_inventory": ("Ada",),
         "give": ("Ada", "paper", 3),
         "locate": ("Ada",),
+        "kick": ("Ada",),
     }
     public = {name for name, f in inspect.getmembers(setup, inspect.iscoroutinefunction) if not name.startswith("_")}
     assert public == arguments.keys()

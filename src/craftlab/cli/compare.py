@@ -29,7 +29,7 @@ def replay(
     """Make a run's recorded decisions again, with no model. Exit status 1 if a result or the verdict differs."""
     from craftlab.cli.telling import show_verdict, storyteller, summary
     from craftlab.core.signals import run_interruptibly
-    from craftlab.npc import replay
+    from craftlab.npc.replaying import replay
 
     choice = options.server_choice(context)
     comparison, run = run_interruptibly(replay.replay(folder, choice, out, lambda s: storyteller(s, stderr=as_json)))
@@ -40,7 +40,8 @@ def replay(
         if comparison.difference:
             show(("first difference: ", "bold red"), comparison.difference)
         else:
-            show(("no difference", "bold green"), f" in {comparison.steps} steps or the verdict.")
+            verdict = " or the verdict" if comparison.verdict_compared else "; the recording has no verdict to compare"
+            show(("no difference", "bold green"), f" in {comparison.steps} steps{verdict}.")
     raise typer.Exit(run.exit_status if run.exit_status > 1 else int(not comparison.same))
 
 
@@ -55,6 +56,9 @@ def evaluate(
     base_url: models.BaseUrl = None,
     call_mode: models.CallMode = None,
     temperature: models.Temperature = None,
+    timeout: models.Timeout = None,
+    reply_tokens: models.ReplyTokens = None,
+    price: models.Price = None,
     keys: models.Keys = None,
     max_calls: models.MaxCalls = None,
     max_tokens: models.MaxTokens = None,
@@ -69,16 +73,19 @@ def evaluate(
     from craftlab.core.signals import run_interruptibly
     from craftlab.npc.evals.evaluation import Evaluation
     from craftlab.npc.loading import load_scenario
+    from craftlab.npc.story import spending
 
     choice, (chosen, trust) = options.server_choice(context), models.chosen_models(context)
     loaded = [run_interruptibly(load_scenario(name, game_version=choice.expected_version)) for name in scenarios]
     evaluation = Evaluation([models.capped(s, context) for s in loaded], chosen, repeats, seed, choice, trust)
     summary, folder = run_interruptibly(evaluation.run(out))
     if as_json:
-        show_json({"eval_dir": folder, "results": summary.model_dump()["results"]})
+        show_json({"eval_dir": folder, **summary.model_dump(exclude={"format"})})
         return
     for result in summary.results:
         _show_score(result)
+    if summary.spent.calls:
+        show(f"in all, unscored runs included: {spending(summary.spent, None)}")
     show(f"evaluation folder: {folder}")
 
 

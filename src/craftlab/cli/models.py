@@ -15,6 +15,9 @@ Models = Annotated[list[str] | None, typer.Option(metavar="PROVIDER:NAME[@URL]",
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Where --model is served, if not by its provider.")]
 CallMode = Annotated[str | None, typer.Option(metavar="MODE", help="auto, tools or schema. [default: auto]")]
 Temperature = Annotated[float | None, typer.Option(help="For --model. [default: the service's]")]
+Timeout = Annotated[float | None, typer.Option(help="Seconds that --model may take to answer. [default: 90]")]
+ReplyTokens = Annotated[int | None, typer.Option(help="The most tokens in one reply from --model. [default: 2048]")]
+Price = Annotated[str | None, typer.Option(metavar="IN,OUT", help="Of --model: US dollars for a million tokens.")]
 Keys = Annotated[
     list[str] | None,
     typer.Option(
@@ -35,6 +38,7 @@ def chosen_models(context: typer.Context) -> "tuple[list[ModelChoice], Trust]":
 
     from craftlab.core.errors import InputError
     from craftlab.core.mistakes import as_input_error
+    from craftlab.npc.models.endpoints import Trust
     from craftlab.npc.models.settings import ModelChoice, checked_url
 
     given = context.params
@@ -43,9 +47,12 @@ def chosen_models(context: typer.Context) -> "tuple[list[ModelChoice], Trust]":
         "base_url": given.get("base_url"),
         "mode": given.get("call_mode"),
         "temperature": given.get("temperature"),
+        "timeout": given.get("timeout"),
+        "max_tokens": given.get("reply_tokens"),
+        "price": given.get("price") and dict(zip(("input", "output"), given["price"].split(",", 1), strict=False)),
     }
     if not names and any(value is not None for value in shared.values()):
-        raise InputError("--base-url, --call-mode and --temperature go with --model.")
+        raise InputError("--base-url and the other settings of a model go with --model.")
     models = []
     for text in names:
         name, *url = re.split(r"@(?=https?://)", text, maxsplit=1)
@@ -53,7 +60,7 @@ def chosen_models(context: typer.Context) -> "tuple[list[ModelChoice], Trust]":
             models.append(
                 ModelChoice.model_validate({**shared, "name": name, "base_url": url[0] if url else shared["base_url"]})
             )
-    trust: dict[str, str | None] = {model.base_url: None for model in models if model.base_url}
+    keys = {}
     for pair in given.get("keys") or ():
         url_text, _, variable = pair.rpartition("=")
         if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable):
@@ -61,8 +68,11 @@ def chosen_models(context: typer.Context) -> "tuple[list[ModelChoice], Trust]":
                 "--key takes URL=VARIABLE: the name of an environment variable in capitals, never the key itself."
             )
         with as_input_error("--key"):
-            trust[checked_url(url_text)] = variable
-    return models, trust
+            keys[checked_url(url_text)] = variable
+    # A URL after @ is often another company's, so it does not get the provider's usual key.
+    typed = {(model.provider, model.base_url) for model, text in zip(models, names, strict=True) if "@http" not in text}
+    caps = {name for name in ("calls", "tokens", "cost") if given.get(f"max_{name}") is not None}
+    return models, Trust(typed, keys, caps)
 
 
 def capped(scenario: "Scenario", context: typer.Context) -> "Scenario":
@@ -72,7 +82,9 @@ def capped(scenario: "Scenario", context: typer.Context) -> "Scenario":
     caps = {
         name: cap for name in ("calls", "tokens", "cost", "seconds") if (cap := given.get(f"max_{name}")) is not None
     }
-    endless = {"until_stopped": True} if given.get("until_stopped") else {}
+    endless = {}
+    if given.get("until_stopped"):
+        endless, caps = {"until_stopped": True}, {"steps": None, "seconds": None} | caps
     owners = {"owners": [*scenario.owners, *given["owner"]]} if given.get("owner") else {}
     with as_input_error("The options"):
         return scenario.changed(**({"limits": caps} if caps else {}), **endless, **owners)

@@ -74,12 +74,6 @@ class Actor:
     def wake(self) -> None:
         self._resting = False
 
-    def finish(self, source: Source) -> None:
-        if source == "model" and self.stage.scenario.until_stopped:
-            self.rest()
-        else:
-            self.retire("finished")
-
     def retire(self, reason: str, *, early: bool = False) -> None:
         self.provider = None
         self.stage.dialogue.withdraw(self.name)

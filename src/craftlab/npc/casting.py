@@ -10,7 +10,7 @@ from craftlab.npc.models.endpoints import Trust, endpoint_for
 from craftlab.npc.models.settings import ModelChoice
 from craftlab.npc.providers.base import Provider
 from craftlab.npc.providers.scripted import Scripted
-from craftlab.npc.scenario import Scenario
+from craftlab.npc.scenario import Limits, Scenario
 
 
 def with_model(scenario: Scenario, model: ModelChoice) -> Scenario:
@@ -29,6 +29,8 @@ def cast(
     providers: dict[str, Provider] = {name: Scripted(role.script) for name, role in roles.items() if role.script}
     if models := {name: role.model for name, role in roles.items() if role.model}:
         endpoints = {choice: endpoint_for(choice, trust) for choice in models.values()}
+        if any(endpoint.key for endpoint in endpoints.values()):
+            _require_agreed_caps(scenario, trust)
         require_extra("llm")
         from craftlab.npc.models.service import BackOff, Service
         from craftlab.npc.providers.modelled import Modelled
@@ -40,3 +42,10 @@ def cast(
             started.push_async_callback(service.close)
         providers |= {name: Modelled(services[choice], budget, seed) for name, choice in models.items()}
     return providers | dict(given)
+
+
+def _require_agreed_caps(scenario: Scenario, trust: Trust) -> None:
+    """Where a key is in use, a file may lower the caps but not raise them."""
+    for name in ("calls", "tokens", "cost"):
+        if name not in trust.caps and (cap := getattr(scenario.limits, name)) > getattr(Limits(), name):
+            raise InputError(f"{scenario.name} raises the cap on {name} to {cap}. To agree, add --max-{name} {cap}.")

@@ -9,9 +9,13 @@ from craftlab.npc.actor import Actor
 from craftlab.npc.schedule import TICK_SECONDS, Condition, Schedule
 
 ROUND_SECONDS = 1
+_SETTLING_SECONDS = 2.5
+"""The world runs in real time, and this is long enough for a thrown item to land and be taken."""
 
 
 class Lockstep(Schedule):
+    awaits_visitors = False
+
     def __init__(self, seed: int) -> None:
         super().__init__()
         self._random = random.Random(seed)
@@ -51,6 +55,13 @@ class Lockstep(Schedule):
             return True
         finally:
             self._paused.discard(actor)
+
+    async def sleep(self, actor: str, seconds: float) -> None:
+        async def never() -> bool:
+            return False
+
+        await asyncio.sleep(min(seconds, _SETTLING_SECONDS))
+        await self.pause(actor, never, seconds - ROUND_SECONDS)
 
     async def _await_turn(self, actor: str) -> None:
         while self._holder != actor:

@@ -63,7 +63,7 @@ async def _next_proposal(actor: Actor) -> Proposal | None:
 
 
 async def take_step(actor: Actor, proposal: Proposal) -> Result:
-    stage, seen = actor.stage, actor.observed or await actor.observe()
+    stage, seen = actor.stage, actor.observed or await actor.look_around()
     tool, args = str(plain_json(proposal.tool[:100])), plain_json(proposal.args)
     clock, problem = stage.schedule.now(), proposal.problem
     stage.log.add(
@@ -77,8 +77,8 @@ async def take_step(actor: Actor, proposal: Proposal) -> Result:
         if result.status in ("blocked", "invalid"):
             actor.memory.last_failure = Failure(tool=tool, code=result.code, message=result.message)
         stage.log.add(Stepped(actor=actor.name, observation=seen, tool=tool, args=args, result=result))
-        if result.code == "finished":
-            actor.finish(proposal.source)
+        if result.code == "finished" and actor.provider:
+            actor.provider.on_finish(actor)
         if proposal.on_result:
             proposal.on_result(result)
         return result

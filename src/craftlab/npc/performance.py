@@ -65,7 +65,7 @@ async def _await_end(stage: Stage, tasks: Sequence[asyncio.Future[None]]) -> End
         if not scenario.until_stopped and all(actor.dormant and not actor.acting_for for actor in actors):
             if not any(actor.provider for actor in actors):
                 stage.close("finished", "")
-            elif not scenario.humans and not await _has_visitors(stage) and all(actor.dormant for actor in actors):
+            elif not await _expects_visitors(stage) and all(actor.dormant for actor in actors):
                 stage.close("finished", "Every actor had finished or was idle.")
         return bool(stage.ending) or await is_broken()
 
@@ -76,9 +76,11 @@ async def _await_end(stage: Stage, tasks: Sequence[asyncio.Future[None]]) -> End
     return stage.ending or Ended(reason="fault")
 
 
-async def _has_visitors(stage: Stage) -> bool:
+async def _expects_visitors(stage: Stage) -> bool:
+    if not stage.schedule.awaits_visitors:
+        return False
     view = await next(iter(stage.actors.values())).bot.view()
-    return any(name not in stage.actors for name in view.online)
+    return bool(stage.scenario.humans) or any(name not in stage.actors for name in view.online)
 
 
 def _on_news(stage: Stage, hearing: Hearing, event: BodyEvent) -> None:

@@ -46,7 +46,7 @@ class Plan:
     out: Path | None = None
     seed: int = 0
     watcher: Callable[[Event], None] | None = None
-    trust: Trust = field(default_factory=dict)
+    trust: Trust = field(default_factory=Trust)
     memory: Path | None = None
     providers: Mapping[str, Provider] = field(default_factory=dict)
     """In place of what the scenario gives these actors."""

@@ -187,6 +187,10 @@ class Scenario(Written):
     def humans(self) -> list[str]:
         return list(dict.fromkeys([*self.players, *self.owners]))
 
+    @property
+    def has_models(self) -> bool:
+        return any(role.model for role in self.actors.values())
+
     def is_owner(self, name: str) -> bool:
         return any(name.casefold() == owner.casefold() for owner in self.owners)
 

@@ -27,6 +27,9 @@ async def eventually(condition: Condition, seconds: float, clock: Callable[[], f
 class Schedule:
     """Every actor acts as soon as it is ready."""
 
+    awaits_visitors = True
+    """Whether a run whose actors are idle stays open for players."""
+
     def __init__(self) -> None:
         self._began = time.monotonic()
 
@@ -44,6 +47,13 @@ class Schedule:
         await asyncio.sleep(0)
         yield
 
+    async def before_speaking(self, actor: str) -> None:
+        """Lines go out as they come, unless a schedule orders them."""
+
     async def pause(self, actor: str, until: Condition, seconds: float) -> bool:
         """Within a turn, wait for something that others must do. Returns whether it came about."""
         return await eventually(until, seconds, self.now)
+
+    async def sleep(self, actor: str, seconds: float) -> None:
+        """Within a turn, let time pass."""
+        await asyncio.sleep(seconds)

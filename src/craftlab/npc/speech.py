@@ -44,6 +44,7 @@ async def speak(actor: Actor, speech: Speech, listener: str | None, *, reply: bo
     async def everyone_has_it() -> bool:
         return all(len(receipts[name]) >= len(sent) for name in stage.actors)
 
+    await stage.schedule.before_speaking(actor.name)
     try:
         with stage.body.listening(collect):
             for line in speech.lines:

@@ -103,6 +103,10 @@ async def give(console: Console, player: str, item: str, count: int) -> None:
     await _expect(console, f"give {require_player_name(player)} {_resource(item)} {count}", "Gave")
 
 
+async def kick(console: Console, player: str) -> None:
+    await console.run(f"kick {require_player_name(player)}")
+
+
 async def locate(console: Console, player: str) -> Point | None:
     reply = await console.run(f"data get entity {require_player_name(player)} Pos")
     found = re.search(r"\[([-\d.E]+)d, ([-\d.E]+)d, ([-\d.E]+)d\]", reply)

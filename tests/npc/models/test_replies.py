@@ -35,6 +35,8 @@ OTHER = '{"tool": "finish", "args": {}}'
         json.dumps({"function": {"name": "say", "parameters": {"text": "It's {fine}"}}}),
         json.dumps({"tool": "say", "text": "It's {fine}"}),
         f'{{"call": {CALL}}}',
+        f'{{"action": "greeting", "call": {CALL}}}',
+        f'The format is {{"tool": NAME, "args": {{...}}}}. So: {CALL}',
     ],
 )
 def test_the_call_is_found(text):
@@ -71,6 +73,9 @@ def test_markup_inside_a_calls_own_text_is_only_text(words):
     [
         (Reply(), "no_call"),
         (Reply(text="I would rather chat."), "no_call"),
+        (Reply(text=f"<think>maybe {OTHER} no, rather I should"), "no_call"),
+        (Reply(text=f"<think>{OTHER} would be bad.</think>Hello Bram!"), "no_call"),
+        (Reply(thinking=f"maybe {OTHER} or", cut_short=True), "no_call"),
         (Reply(text=CALL[:-1]), "cut_off"),
         (Reply(text=f"<think>{OTHER}</think>{CALL[:30]}"), "cut_off"),
         (Reply(calls=[NativeCall(name="say", arguments='{"text": "hel')]), "cut_off"),

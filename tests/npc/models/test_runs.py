@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import signal
+import subprocess
 
 import pytest
 
@@ -11,7 +13,19 @@ from craftlab.npc.models.prompt import size
 from craftlab.npc.transcript import verify
 
 from model_service import Call, Raw
-from support import codes, craftlab, play, playing, report, results, until
+from support import (
+    CRAFTLAB,
+    codes,
+    craftlab,
+    play,
+    playing,
+    posix_only,
+    report,
+    results,
+    until,
+    wait_until,
+    write_scenario,
+)
 
 
 def alone(service, more="", bram="{at: [3, 0, 0]}", **settings):
@@ -218,3 +232,35 @@ async def test_an_actor_has_only_the_tools_that_it_is_allowed(service, tmp_path)
     run = await play(tmp_path, alone(service, mode="tools").replace("goal:", "tools: [say, finish], goal:"))
     assert codes(run, "Ada") == ["unknown_tool", "finished"]
     assert [tool["function"]["name"] for tool in service.requests[0].body["tools"]] == ["say", "finish"]
+
+
+async def test_requests_that_time_out_count_against_the_caps(service, tmp_path):
+    service.answer = lambda seen: service.closing.wait(60)
+    async with playing(tmp_path, alone(service, "until_stopped: true\nlimits: {calls: 2}", timeout=0.5)) as live:
+        await until(lambda: live.of(Incident, kind="paused"))
+        assert len(live.of(Asked)) == 2
+
+
+def test_a_file_can_neither_borrow_a_typed_url_for_other_keys_nor_raise_the_caps(service, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "the-openai-key")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "the-anthropic-key")
+    service.in_turn(Ada=[Call("converse", {"target": "Bram", "text": "Hello."})])
+    other = f"{{model: {service.model(name='anthropic:claude-haiku-4-5')}}}"
+    path = write_scenario(tmp_path, f"actors: {{Ada: {{goal: Chat.}}, Bram: {other}}}\nlimits: {{cost: 500}}")
+    command = ["npc", "run", path, "--model", "openai:x", "--base-url", service.url]
+    assert "add --max-cost 500" in report(*command, status=2)["error"]
+    report(*command, "--max-cost", 500)
+    keys = {seen.actor: seen.headers["authorization"] for seen in service.requests}
+    assert keys == {"Ada": "Bearer the-openai-key", "Bram": "Bearer no-key"}
+
+
+@posix_only
+def test_the_until_stopped_flag_lifts_the_files_steps(service, tmp_path):
+    service.answer = lambda seen: Call("remember", {"note": "again"})
+    command = [*CRAFTLAB, "npc", "run", "conversation", "--until-stopped", "--model", f"openai:x@{service.url}"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        try:
+            wait_until(lambda: len(service.prompts("Ada")) > 15)
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 130

@@ -1,16 +1,16 @@
 """Each provider's wire format and each fault, through the real SDKs, against a loopback server."""
 
-import asyncio
 import json
 
 import pytest
 
 from craftlab.core.errors import InputError
 from craftlab.npc.models import service as service_module
-from craftlab.npc.models.endpoints import Endpoint, ModelRefused, endpoint_for
+from craftlab.npc.models import wire
+from craftlab.npc.models.endpoints import Endpoint, Trust, endpoint_for
 from craftlab.npc.models.exchange import OfferedTool, Request
 from craftlab.npc.models.replies import read_call
-from craftlab.npc.models.service import ATTEMPTS, BackOff, ModelUnavailable, OtherMode, Service
+from craftlab.npc.models.service import BackOff, Fault, Service
 from craftlab.npc.models.settings import ModelChoice
 
 from model_service import DROP, Call, Raw
@@ -43,7 +43,11 @@ async def connect(service, monkeypatch):
         monkeypatch.setenv(PROVIDERS[name][0], KEY)
         choice = ModelChoice(name=name, base_url=service.url, **settings)
         opened.append(
-            Service(choice, endpoint_for(choice, {service.url: None} if trusted else {}), back_off or BackOff())
+            Service(
+                choice,
+                endpoint_for(choice, Trust(typed=[(choice.provider if trusted else "another", service.url)])),
+                back_off or BackOff(),
+            )
         )
         return opened[-1]
 
@@ -52,8 +56,15 @@ async def connect(service, monkeypatch):
         await model.close()
 
 
-async def ask(model, request=TOOLS, faults=None):
-    return await model.ask(request, 7, (faults if faults is not None else []).append)
+async def ask(model, request=TOOLS):
+    return await model.ask(request, 7, 0)
+
+
+async def fault_of(model, request=TOOLS):
+    with pytest.raises(Fault) as raised:
+        await ask(model, request)
+    assert KEY not in str(vars(raised.value))
+    return raised.value
 
 
 @every_provider
@@ -104,53 +115,56 @@ def test_a_named_variable_replaces_the_usual_key(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     choice = ModelChoice(name="openai:x", base_url="http://127.0.0.1:1/v1/")
     with pytest.raises(InputError, match="set OTHER_KEY"):
-        endpoint_for(choice, {"http://127.0.0.1:1/v1": "OTHER_KEY"})
+        endpoint_for(choice, Trust(keys={"http://127.0.0.1:1/v1": "OTHER_KEY"}))
     monkeypatch.setenv("OTHER_KEY", "other\n")
-    assert endpoint_for(choice, {"http://127.0.0.1:1/v1": "OTHER_KEY"}).key == "other"
+    assert endpoint_for(choice, Trust(keys={"http://127.0.0.1:1/v1": "OTHER_KEY"})).key == "other"
 
 
 def error(status, **headers):
     return Raw(status, {"error": {"code": status, "message": f"Secret service words about {KEY}"}}, headers)
 
 
+PASSING = {"429": error(429), "500": error(500), "503": error(503), "drop": DROP, "html": Raw(200, "<html>")}
+
+
 @every_provider
+@pytest.mark.parametrize("kind", [*PASSING, "slow"])
+async def test_a_passing_fault_may_be_retried_and_the_sdk_does_not_do_so_itself(service, connect, name, kind):
+    service.answer = lambda seen: PASSING.get(kind) or (service.closing.wait(10) and DROP)
+    fault = await fault_of(connect(name, timeout=3 if kind == "slow" else 30))
+    assert (fault.refusal, "Secret" in str(fault)) == (None, False)
+    assert len(service.requests) <= 1 if kind == "slow" else len(service.requests) == 1
+    assert fault.spend.calls == (kind in ("drop", "slow"))  # those may have been billed
+
+
 @pytest.mark.parametrize(
-    "fault",
-    [error(429), error(500), error(503), DROP, Raw(200, "<html>"), "slow"],
-    ids=["429", "500", "503", "drop", "html", "slow"],
-)
-async def test_a_passing_fault_is_retried_a_bounded_number_of_times(service, connect, name, fault):
-    service.answer = lambda seen: service.closing.wait(5) and DROP if fault == "slow" else fault
-    faults = []
-    with pytest.raises(ModelUnavailable) as unavailable:
-        await ask(connect(name, timeout=1 if fault == "slow" else 30), faults=faults)
-    assert len(faults) == ATTEMPTS >= len(service.requests) >= ATTEMPTS - (fault == "slow")
-    assert "Secret" not in str(unavailable.value)
-    assert KEY not in str(faults)
+    "body",
+    [
+        {"error": {"message": "upstream overloaded", "code": 502}},
+        {"id": "1", "object": "chat.completion", "created": 1, "model": "m",
+         "choices": [{"index": 0, "finish_reason": "error", "message": {"role": "assistant", "content": ""}}]},
+    ],
+)  # fmt: skip
+async def test_a_gateways_outage_with_status_200_is_not_the_models_mistake(service, connect, body):
+    service.answer = lambda seen: Raw(200, body)
+    assert (await fault_of(connect())).refusal is None
 
 
 @every_provider
 async def test_retry_after_holds_back_everyone_on_that_endpoint(service, connect, name):
     answers = iter([error(429, **{"Retry-After": "1"})])
     service.answer = lambda seen: next(answers, Call("finish"))
-    shared, faults = BackOff(), []
-    first, second = connect(name, back_off=shared), connect(name, back_off=shared)
-    asking = asyncio.create_task(ask(first, faults=faults))
-    while not faults:
-        await asyncio.sleep(0.01)
-    await asyncio.gather(asking, ask(second))
-    refused, *later = service.requests
-    assert [seen.at - refused.at >= 1 for seen in later] == [True, True]
+    shared = BackOff()
+    await fault_of(connect(name, back_off=shared))
+    await ask(connect(name, back_off=shared))
+    assert service.requests[1].at - service.requests[0].at >= 1
 
 
 @every_provider
 @pytest.mark.parametrize(("status", "cause"), [(401, "refused the key"), (404, "unknown model")])
-async def test_a_lasting_fault_stops_at_once_and_names_its_cause(service, connect, name, status, cause):
+async def test_a_lasting_fault_names_its_cause(service, connect, name, status, cause):
     service.answer = lambda seen: error(status)
-    with pytest.raises(ModelRefused, match=cause) as refused:
-        await ask(connect(name))
-    assert len(service.requests) == 1
-    assert KEY not in str(refused.value)
+    assert cause in (await fault_of(connect(name))).refusal
 
 
 @pytest.mark.parametrize(
@@ -174,13 +188,15 @@ async def test_auto_mode_changes_once_when_the_service_rejects_it(service, conne
     service.answer = lambda seen: error(400)
     model = connect()
     assert model.mode == "schema"
-    with pytest.raises(OtherMode):
-        await ask(model, SCHEMA)
-    assert model.mode == "tools"
-    with pytest.raises(ModelRefused, match="rejected the request in tools mode"):
-        await ask(model, TOOLS)
-    with pytest.raises(ModelRefused):
-        await ask(connect(mode="schema"), SCHEMA)
+    assert ((await fault_of(model, SCHEMA)).refusal, model.mode) == (None, "tools")
+    assert "rejected the request in tools mode" in (await fault_of(model, TOOLS)).refusal
+    assert (await fault_of(connect(mode="schema"), SCHEMA)).refusal
+
+
+def test_a_stated_price_cannot_undercut_the_providers_own():
+    free = ModelChoice(name="openai:gpt-4o-mini", price={"input": 0, "output": 0})
+    assert wire.price(free, 1000, 0, official=True) > wire.price(free, 1000, 0, official=False) == 0
+    assert wire.price(ModelChoice(name="openai:unheard-of"), 1000, 0, official=False) is None
 
 
 async def test_a_key_that_a_service_echoes_is_hidden(service, connect):

@@ -58,11 +58,12 @@ def design_of(scenarios: list[Scenario], models: list[ModelChoice], repeats: int
             raise InputError(f"Two scenarios are named {scenario.name}. Give each its own `name`.")
         if scenario.until_stopped or not scenario.checks:
             raise InputError(f"{scenario.name} cannot be scored: that takes checks, and an end.")
+    asks = models or any(scenario.has_models for scenario in scenarios)
     wording = [Path(str(module.__file__)).read_text("utf-8") for module in (prompt, offers)]
     declarations = [(tool.name, tool.description, tool.arguments.model_json_schema()) for tool in TOOLS.values()]
     packages = [
         "craftlab",
-        *(["pydantic-ai-slim", "openai", "anthropic", "google-genai", "genai-prices"] if models else []),
+        *(["pydantic-ai-slim", "openai", "anthropic", "google-genai", "genai-prices"] if asks else []),
     ]
     versions = {"python": platform.python_version(), **{name: importlib.metadata.version(name) for name in packages}}
     return Design(

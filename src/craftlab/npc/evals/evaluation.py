@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -22,6 +22,7 @@ from craftlab.npc.evals.scoring import Row, Score, Trial, as_csv, row_of, score
 from craftlab.npc.events import EVENTS, read_events
 from craftlab.npc.lockstep import Lockstep
 from craftlab.npc.models.endpoints import ModelRefused, Trust, endpoint_for
+from craftlab.npc.models.exchange import Spend
 from craftlab.npc.models.settings import ModelChoice
 from craftlab.npc.run import Plan, run_scenario
 from craftlab.npc.scenario import Scenario
@@ -38,6 +39,8 @@ log = logging.getLogger(__name__)
 class Summary(Record):
     format: Literal[1] = 1
     results: list[Score]
+    spent: Spend
+    """By every run, scored or not."""
 
 
 @dataclass
@@ -48,14 +51,16 @@ class Evaluation:
     seed: int
     server: ServerChoice
     trust: Trust
+    _spent: Spend = field(default_factory=Spend, init=False)
 
     async def run(self, out: Path | None) -> tuple[Summary, Path]:
         """If `out` holds this same evaluation, only what is missing is run."""
         if self.server.kind == "existing":
             raise InputError("Each run of an evaluation needs a fresh server: choose embedded, jar or docker.")
+        if self.models or any(scenario.has_models for scenario in self.scenarios):
+            require_extra("llm")
         for model in self.models:
             endpoint_for(model, self.trust)
-            require_extra("llm")
         design = design_of(self.scenarios, self.models, self.repeats, self.seed, self.server.kind)
         casts = [[with_model(scenario, model) for model in self.models] or [scenario] for scenario in self.scenarios]
         folder = (
@@ -63,6 +68,9 @@ class Evaluation:
         )
         with _opened(folder, design):
             rows: list[Row] = []
+            if any(cast[0].has_models for cast in casts):
+                most = self.repeats * sum(scenario.limits.cost for cast in casts for scenario in cast)
+                log.info("At known prices, the caps on these runs add up to $%g.", most)
             # Models take turns, so that a change in a service over time falls on all of them alike.
             for repeat, (s, cast), (m, label) in itertools.product(
                 range(self.repeats), enumerate(casts), enumerate(design.labels())
@@ -80,7 +88,8 @@ class Evaluation:
                 finally:
                     write_atomically(folder / "results.csv", as_csv(rows))
             summary = Summary(
-                results=[score(name, label, rows) for name in design.scenarios for label in design.labels()]
+                results=[score(name, label, rows) for name in design.scenarios for label in design.labels()],
+                spent=self._spent,
             )
             write_record(folder / "summary.json", summary)
         seal(folder)
@@ -101,7 +110,9 @@ class Evaluation:
             if is_sealed(where) and (problems := seal_problems(where)):
                 raise InputError(f"{where} cannot be scored: {problems[0]}")
             events = read_events(where)
-            rows.append(row := row_of(trial, transcribe(read_scenario(where), events), events))
+            transcript = transcribe(read_scenario(where), events)
+            rows.append(row := row_of(trial, transcript, events))
+            self._spent += transcript.usage
             if run:
                 log.info("%s, %s, seed %d: %s", trial.scenario, trial.model, trial.seed, row.outcome)
                 spoiled += row.outcome == "spoiled"

@@ -12,7 +12,7 @@ from typing import Literal
 from craftlab.core.records import Record
 from craftlab.npc.checks import Events
 from craftlab.npc.evals.design import sha256
-from craftlab.npc.events import Asked, Proposed, Ready
+from craftlab.npc.events import Asked, Ended, Proposed, Ready
 from craftlab.npc.transcript import Transcript
 
 _Z_95 = 1.959964
@@ -52,6 +52,9 @@ class Row(Trial):
 def row_of(trial: Trial, transcript: Transcript, events: Events) -> Row:
     status, usage = transcript.final.status, transcript.usage
     faulted = any(s.result.status == "transient" and s.result.code != "interrupted" for s in transcript.steps)
+    # A lost answer is charged to the caps, so it may be why the run ended early.
+    lost = any(isinstance(event, Asked) and event.error and event.spend.calls for event in events)
+    faulted |= lost and any(isinstance(event, Ended) and event.reason == "limit" for event in events)
     outcome = "interrupted" if status == "interrupted" else "spoiled" if faulted or status == "error" else status
     asked = [event for event in events if isinstance(event, Asked) and event.reply]
     sources = {

@@ -101,7 +101,6 @@ class Seat(Provider):
             return bool(self._calls)
 
         await eventually(has_call, math.inf)
-        await actor.observe()
         return self._calls.popleft()
 
     async def call(self, tool: str, args: JsonValue) -> Answer:
@@ -123,9 +122,16 @@ class Seat(Provider):
             try:
                 await eventually(is_answered, math.inf)
             finally:
-                with contextlib.suppress(ValueError):  # a call that was withdrawn before it began is not made
-                    self._calls.remove(proposal)
+                self._withdraw(proposal, answered=bool(results))
             return await self._answer(results[0] if results else None, run)
+
+    def _withdraw(self, proposal: Proposal, *, answered: bool) -> None:
+        """A call that the client gave up on is not made, or is cut short."""
+        actor = self._stage and self._stage.actors[self.name]
+        if any(waiting is proposal for waiting in self._calls):
+            self._calls = collections.deque(waiting for waiting in self._calls if waiting is not proposal)
+        elif not answered and actor and actor.turn:
+            actor.turn.cancel()
 
     async def _answer(self, result: Result | None, run: asyncio.Task[Run]) -> Answer:
         actor, observation = self._stage and self._stage.actors[self.name], None
@@ -137,7 +143,7 @@ class Seat(Provider):
 
                 await eventually(is_concerned, IDLE_SECONDS)
             with contextlib.suppress(BodyFault):
-                observation = await actor.look_around()
+                observation = await actor.observe()
         if not (actor and actor.provider):
             await asyncio.wait([run], timeout=_VERDICT_SECONDS)
         over = run.result() if run.done() else None

@@ -47,7 +47,11 @@ class _Http(uvicorn.Server):
 async def serve_http(seat: Seat, listen: Address, token_file: Path) -> Run:
     token = load_or_create_token(token_file)
     app = mcp_server(seat).streamable_http_app(
-        json_response=True, stateless_http=True, host=listen.host, max_request_body_size=MAX_REQUEST_BYTES
+        json_response=True,
+        json_cancel_on_disconnect=True,
+        stateless_http=True,
+        host=listen.host,
+        max_request_body_size=MAX_REQUEST_BYTES,
     )
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,7 +1,7 @@
 """Where a model is asked, and which key goes there. A scenario file alone can never direct a key."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from craftlab.core.errors import InputError, SystemFault
@@ -23,8 +23,17 @@ _SERVICES = {
 _SHORTEST_SECRET = 8
 """A shorter "key" is a placeholder such as "none", and hiding it would garble ordinary words."""
 
-Trust = Mapping[str, str | None]
-"""The URLs that the user named, each with the variable that holds its key, or None for the provider's usual one."""
+
+@dataclass(frozen=True)
+class Trust:
+    """What the user has said on the command line, as against what a scenario file says."""
+
+    typed: Collection[tuple[str, str | None]] = ()
+    """Providers, each with a URL that gets that provider's usual key."""
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """By URL, the variable that holds its key."""
+    caps: Collection[str] = ()
+    """The names of the limits that were given."""
 
 
 class ModelRefused(SystemFault):
@@ -47,7 +56,9 @@ class Endpoint:
     def key_advice(self) -> str:
         if self.trusted:
             return f"Check {self.key_variable}."
-        return f"Only the scenario names this endpoint, so it got no key. To send one, add --key {self.url}=VARIABLE."
+        return (
+            f"This endpoint is not one that keys go to, so it got no key. To send one, add --key {self.url}=VARIABLE."
+        )
 
 
 def endpoint_for(choice: ModelChoice, trust: Trust) -> Endpoint:
@@ -57,8 +68,8 @@ def endpoint_for(choice: ModelChoice, trust: Trust) -> Endpoint:
     except ValueError as error:
         raise InputError(f"{url_variable}: {error}") from None
     url = choice.base_url or usual
-    trusted = url == usual or url in trust
-    if named := trust.get(url):
+    trusted = url == usual or url in trust.keys or (choice.provider, url) in trust.typed
+    if named := trust.keys.get(url):
         key_variables = (named,)
     variable = next((name for name in key_variables if os.environ.get(name, "").strip()), key_variables[0])
     key = (os.environ.get(variable, "").strip() or None) if trusted else None

@@ -32,6 +32,8 @@ class Reply(Record):
     text: str = ""
     thinking: str = ""
     calls: list[NativeCall] = Field(default_factory=list)
+    cut_short: bool = False
+    """It reached the limit on its tokens."""
     served_model: str | None = None
 
 

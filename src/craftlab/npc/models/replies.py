@@ -10,6 +10,7 @@ import json_repair
 from craftlab.npc.models.exchange import Reply
 from craftlab.npc.providers.base import MAX_DEPTH, Proposal
 from craftlab.npc.results import invalid
+from craftlab.npc.tools import TOOLS
 
 MAX_TEXT = 64_000
 _MAX_OBJECTS = 100
@@ -58,7 +59,7 @@ def _problem(code: str, message: str) -> Proposal:
 
 
 def _in_order_of_intent(reply: Reply) -> list[_Found]:
-    """Fenced calls, then others outside the reasoning, then the reasoning's from the last back."""
+    """Fenced calls, then others outside the reasoning, then the reasoning's from the last back; known tools first."""
     text, found = reply.text, list(_calls(reply.text))
     for call in found:  # markup inside a call's own text is only text
         text = text[: call.start] + " " * (call.end - call.start) + text[call.end :]
@@ -68,7 +69,12 @@ def _in_order_of_intent(reply: Reply) -> list[_Found]:
     last = tags[-1].end() if tags and tags[-1][1] else len(text)
     spoken = [call for call in found if not first <= call.start < last]
     drafts = [*_calls(reply.thinking), *(call for call in found if first <= call.start < last)]
-    return sorted(spoken, key=lambda call: text.count("```", 0, call.start) % 2 == 0) + drafts[::-1]
+    # Reasoning weighs calls that it then rejects, so one counts only if the model said nothing else and got to the end.
+    trails_off = found and tags and not tags[-1][1] and text[found[-1].end :].strip()
+    if reply.cut_short or trails_off or (text[:first] + text[last:]).strip():
+        drafts = []
+    ranked = sorted(spoken, key=lambda call: text.count("```", 0, call.start) % 2 == 0) + drafts[::-1]
+    return sorted(ranked, key=lambda found: bool(found.call and found.call.tool not in TOOLS))
 
 
 def _calls(text: str) -> Iterator[_Found]:
@@ -121,8 +127,10 @@ def _as_call(data: Any) -> Proposal | None:
     if not isinstance(data, dict):
         return None
     key = next((key for key in _NAME_KEYS if isinstance(data.get(key), str)), None)
-    if key is None:  # wrapped, as in {"call": {...}} or {"function": {...}}
-        return next(filter(None, map(_as_call, data.values())), None)
+    if key is None or data[key] not in TOOLS:  # it may be wrapped, as in {"call": {...}} or {"function": {...}}
+        inner = next(filter(None, map(_as_call, data.values())), None)
+        if key is None or (inner and inner.tool in TOOLS):
+            return inner
     for arguments in _ARGUMENT_KEYS:
         if arguments in data:
             return Proposal(data[key].strip(), _arguments(data[arguments]), "model")

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 import genai_prices
-from pydantic_ai import messages
+from pydantic_ai import exceptions, messages
 from pydantic_ai.direct import model_request
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
@@ -79,27 +79,44 @@ async def send(model: Model, choice: ModelChoice, request: Request, seed: int) -
         # Disallowing text asks for a call wherever the model can be made to give one.
         parameters = ModelRequestParameters(function_tools=tools, allow_text_output=False)
     prompt = messages.ModelRequest([messages.SystemPromptPart(request.system), messages.UserPromptPart(request.user)])
-    response = await model_request(model, [prompt], model_settings=settings, model_request_parameters=parameters)
+    try:
+        response = await model_request(model, [prompt], model_settings=settings, model_request_parameters=parameters)
+    except (
+        exceptions.ModelEmptyResponseError,
+        exceptions.ModelInvalidResponseError,
+        exceptions.ContentFilterError,
+    ) as error:
+        # Gateways report an outage with status 200. Anything else in the API's form is an empty answer.
+        if isinstance(error.body, dict) and error.body.get("error"):
+            raise ConnectionError(error.body["error"]) from None
+        if isinstance(error, exceptions.ModelInvalidResponseError) and not isinstance(error.body, dict):
+            raise
+        return Reply(), 0, 0
+    if (response.provider_details or {}).get("finish_reason") == "error":
+        raise ConnectionError('finish_reason is "error"')
     calls = [
         NativeCall(name=call.tool_name, arguments=call.args if isinstance(call.args, str) else json.dumps(call.args))
         for call in response.tool_calls
     ]
     reply = Reply(
-        text=response.text or "", thinking=response.thinking or "", calls=calls, served_model=response.model_name
+        text=response.text or "",
+        thinking=response.thinking or "",
+        calls=calls,
+        served_model=response.model_name,
+        cut_short=response.finish_reason == "length",
     )
     return reply, response.usage.input_tokens, response.usage.output_tokens
 
 
-def price(choice: ModelChoice, input_tokens: int, output_tokens: int) -> float | None:
-    """US dollars at list price with no cache discount, or None if the price is not known."""
-    if choice.price:
-        return (input_tokens * choice.price.input + output_tokens * choice.price.output) / 1e6
-    if choice.provider == "ollama":
-        return 0
+def price(choice: ModelChoice, input_tokens: int, output_tokens: int, *, official: bool) -> float | None:
+    """US dollars with no cache discount, or None if that is not known. A provider's list price is never undercut."""
+    given = choice.price
+    stated = (input_tokens * given.input + output_tokens * given.output) / 1e6 if given else None
+    if not official and (stated is not None or choice.provider == "ollama"):
+        return stated or 0
     usage = genai_prices.Usage(input_tokens=input_tokens, output_tokens=output_tokens)
     try:
-        return float(
-            genai_prices.calc_price(usage, choice.model_id, provider_id=choice.provider.partition("-")[0]).total_price
-        )
+        listed = genai_prices.calc_price(usage, choice.model_id, provider_id=choice.provider.partition("-")[0])
     except LookupError:
-        return None
+        return stated
+    return max(float(listed.total_price), stated or 0)

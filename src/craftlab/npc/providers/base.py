@@ -43,6 +43,9 @@ class Provider(ABC):
         """Known to have nothing more to propose, so that a step limit is not blamed for its end."""
         return False
 
+    def on_finish(self, actor: Actor) -> None:
+        actor.retire("finished")
+
     @abstractmethod
     async def propose(self, actor: Actor) -> Proposal | None:
         """Observe through `actor`, and return the next call; None to be asked again. Raises `Retire` at the end."""

@@ -9,14 +9,18 @@ from craftlab.core.errors import SystemFault
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Asked, Incident
 from craftlab.npc.models.budget import Budget, BudgetSpent
+from craftlab.npc.models.endpoints import ModelRefused
 from craftlab.npc.models.exchange import Reply, Request, Spend
 from craftlab.npc.models.prompt import Situation, build_request, size
 from craftlab.npc.models.replies import read_call
-from craftlab.npc.models.service import ModelUnavailable, OtherMode, Service
+from craftlab.npc.models.service import Fault, Service
 from craftlab.npc.providers.base import Proposal, Provider, Retire
 from craftlab.npc.results import Result, transient
 from craftlab.npc.tools import allowed_tools
 
+ATTEMPTS = 4
+OUTAGE_SECONDS = 30
+"""Between tries, in an endless run whose service is down."""
 MAX_INVALID = 3
 MAX_UNAVAILABLE = 2
 MAX_MARKING_TIME = 3
@@ -33,6 +37,12 @@ class Modelled(Provider):
         self._invalid = self._unavailable = self._marking_time = self._concerns = 0
         self._warned = False
 
+    def on_finish(self, actor: Actor) -> None:
+        if actor.stage.scenario.until_stopped:
+            actor.rest()
+        else:
+            super().on_finish(actor)
+
     async def propose(self, actor: Actor) -> Proposal | None:
         endless = actor.stage.scenario.until_stopped
         if self._invalid >= MAX_INVALID and not endless:
@@ -41,24 +51,34 @@ class Modelled(Provider):
             raise SystemFault(
                 f"{self._service.choice.name} is not available. {actor.last and actor.last.result.message}"
             )
+        if self._unavailable >= MAX_UNAVAILABLE:
+            await asyncio.sleep(OUTAGE_SECONDS)
         try:
-            proposal = await self._ask(actor)
-        except OtherMode:
-            return None
+            proposal = await self._ask_until_answered(actor)
         except BudgetSpent as spent:
             actor.stage.close("limit", str(spent))
             return None
-        except ModelUnavailable as error:
-            proposal = Proposal("", {}, "model", transient("model_unavailable", str(error)))
         return dataclasses.replace(proposal, on_result=lambda result: self._take_note(actor, result))
 
-    async def _ask(self, actor: Actor) -> Proposal:
+    async def _ask_until_answered(self, actor: Actor) -> Proposal:
+        for attempt in range(ATTEMPTS):
+            try:
+                return await self._ask(actor, attempt)
+            except Fault as fault:
+                if fault.refusal:
+                    raise ModelRefused(fault.refusal) from None
+                cause = str(fault)
+        return Proposal(
+            "", {}, "model", transient("model_unavailable", f"The model service failed {ATTEMPTS} times ({cause}).")
+        )
+
+    async def _ask(self, actor: Actor, attempt: int) -> Proposal:
         service, events = self._service, actor.stage.log
 
         def announce(kind: str, detail: str) -> None:
             events.add(Incident(actor=None, kind=kind, detail=detail))
 
-        def record(request: Request, reply: Reply | None, spend: Spend, error: str | None = None) -> None:
+        def record(reply: Reply | None, spend: Spend, error: str | None = None) -> None:
             self._budget.charge(spend)
             exchange = {"request": request, "reply": reply, "error": error, "spend": spend, "spent": self._budget.spent}
             events.add(Asked.model_validate({"actor": actor.name, "model": service.choice.name, **exchange}))
@@ -68,13 +88,16 @@ class Modelled(Provider):
             seed = zlib.crc32(f"{self._seed} {actor.name} {actor.steps}".encode()) >> 1
             actor.asking = True
             try:
-                reply, spend = await service.ask(request, seed, lambda error: record(request, None, Spend(), error))
+                reply, spend = await service.ask(request, seed, attempt)
+            except Fault as fault:
+                record(None, fault.spend, f"{fault}: {fault.words}".rstrip(": "))
+                raise
             except asyncio.CancelledError:  # the service bills for it all the same
-                record(request, None, service.spend(size(request), 0), "It was abandoned before the answer.")
+                record(None, service.spend(size(request), 0), "It was abandoned before the answer.")
                 raise
             finally:
                 actor.asking = False
-            record(request, reply, spend)
+            record(reply, spend)
         proposal = read_call(reply)
         if proposal.problem and proposal.problem.code == "no_call" and self._invalid:
             service.switch_mode(request.mode)

@@ -1,7 +1,5 @@
 """Tools that leave the world alone."""
 
-import asyncio
-
 from pydantic import Field
 
 from craftlab.core.mistakes import Written
@@ -34,7 +32,7 @@ class Wait(Written):
 @tool("waited", fine_print=("reason",))
 async def wait(actor: Actor, args: Wait) -> Result:
     """Do nothing for a while; 20 ticks are a second."""
-    await asyncio.sleep(args.ticks * TICK_SECONDS)
+    await actor.stage.schedule.sleep(actor.name, args.ticks * TICK_SECONDS)
     return done("waited", f"Waited {args.ticks} ticks.")
 
 
