@@ -57,7 +57,7 @@ def takes_of(events: Events) -> dict[str, list[Take]]:
 
 
 class RecordedOrder(Schedule):
-    """A step begins, speaks and stops waiting once all that came before it in the recording has. The clock is the recording's."""
+    """A step begins, speaks and stops waiting once all that came before has happened. The clock is the recording's."""
 
     def __init__(self) -> None:
         super().__init__()
