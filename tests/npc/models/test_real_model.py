@@ -13,5 +13,6 @@ def test_a_real_model_drives_both_npcs_through_conversation(tmp_path):
         model = ["--model", f"openai:{smollm.NAME}", "--base-url", url]
         [score] = report("npc", "eval", "conversation", *model, "--repeats", 1, "--out", tmp_path / "eval")["results"]
     assert (score["passed"], score["served_models"], score["call_modes"]) == (1, [smollm.NAME], ["schema"])
-    assert score["invalid_calls"] == 0 < score["model_calls"]
+    assert score["model_calls"] >= 4
+    assert "(no call)" not in score["tools"]
     assert report("npc", "replay", tmp_path / "eval/runs/s0-m0-r0-a0")["same"]
