@@ -138,7 +138,11 @@ def test_every_ending_leaves_its_story_and_no_child(tmp_path, strike, status, ve
     out = tmp_path / "run"
     command = [*CRAFTLAB, "npc", "run", write_scenario(tmp_path, TALK % 200), "--out", out]
     with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, start_new_session=True
+        command,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # noqa: PLW1509 (the tests may be under nohup)
     ) as process:
         wait_until(lambda: (out / "events.jsonl").exists() and '"move_to"' in (out / "events.jsonl").read_text())
         family = psutil.Process(process.pid).children(recursive=True)
