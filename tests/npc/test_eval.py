@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from craftlab.core.intervals import wilson
 from craftlab.core.sealed import seal_problems
-from craftlab.npc.evals.scoring import wilson
 from craftlab.npc.events import Proposed, Stepped, read_events
 
 from model_service import Call, Raw

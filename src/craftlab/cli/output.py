@@ -31,7 +31,7 @@ def show_progress() -> None:
 
 
 @functools.cache
-def _console(stderr: bool) -> "Console":
+def console(stderr: bool) -> "Console":
     from rich.console import Console
 
     class Forgiving(Console):
@@ -47,7 +47,7 @@ def show(*parts: str | tuple[str, str], stderr: bool = False) -> None:
 
     pairs = [(part, "") if isinstance(part, str) else part for part in parts]
     with contextlib.suppress(OSError):  # a closed terminal must not cost a run its evidence
-        _console(stderr).print(Text.assemble(*((_inert(text), style) for text, style in pairs)))
+        console(stderr).print(Text.assemble(*((_inert(text), style) for text, style in pairs)))
 
 
 def _inert(text: str) -> str:

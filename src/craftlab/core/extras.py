@@ -11,6 +11,7 @@ from craftlab.core.errors import InputError
 EXTRAS = {
     "llm": ("pydantic_ai", "openai", "anthropic", "google.genai", "json_repair"),
     "mcp": ("mcp", "uvicorn"),
+    "pvp": ("numpy", "numba", "gymnasium", "pettingzoo", "safetensors", "tensorboard", "torch"),
 }
 
 

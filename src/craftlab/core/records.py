@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -22,6 +23,7 @@ class NewerFormatError(InputError):
     """The file is not damaged: a later craftlab wrote it."""
 
 
+PARTIAL = ".partial"
 R = TypeVar("R", bound=BaseModel)
 T = TypeVar("T")
 
@@ -29,7 +31,7 @@ T = TypeVar("T")
 def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
     """A reader sees the old file or the new one, also after a crash."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL}")
     try:
         partial.touch(mode=0o600 if private else 0o666, exist_ok=False)
         with partial.open("wb") as file:
@@ -39,6 +41,16 @@ def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make its list of names outlast a power cut. Windows has no call for this."""
+    if sys.platform != "win32":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_record(path: Path, record: BaseModel, *, private: bool = False) -> None:
@@ -71,8 +83,8 @@ def read_record(path: Path, model: type[R]) -> R:
 class LineWriter:
     """Each record reaches the system before `append` returns, so it outlives a killed process."""
 
-    def __init__(self, path: Path) -> None:
-        self._file = path.open("xb")
+    def __init__(self, path: Path, *, resume: bool = False) -> None:
+        self._file = path.open("ab" if resume else "xb")
 
     def append(self, record: BaseModel) -> None:
         self._file.write(record.model_dump_json().encode() + b"\n")

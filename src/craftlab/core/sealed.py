@@ -1,10 +1,14 @@
 """Sealed folders: `checksums.json`, written last, holds the hash of every other file."""
 
+import contextlib
 import hashlib
+import secrets
+import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from craftlab.core.records import Record, read_record, write_record
+from craftlab.core.records import PARTIAL, Record, read_record, sync_folder, write_record
 
 CHECKSUMS = "checksums.json"
 LOCK = ".lock"
@@ -19,6 +23,30 @@ class Checksums(Record):
 
 def seal(folder: Path) -> None:
     write_record(folder / CHECKSUMS, Checksums(sha256=_hashes(folder)))
+
+
+@contextlib.contextmanager
+def sealed_into_place(folder: Path) -> Iterator[Path]:
+    """Gives a scratch folder to fill with `write_atomically`. `folder` then appears whole and sealed, or not at all."""
+    scratch = folder.with_name(f".{folder.name}.{secrets.token_hex(4)}{PARTIAL}")
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        seal(scratch)
+        sync_folder(scratch)
+        scratch.rename(folder)
+        sync_folder(folder.parent)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def clear_partials(folder: Path) -> None:
+    """Remove what killed writers left in `folder`. The caller must be its only writer."""
+    for path in folder.glob(f".*{PARTIAL}"):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def is_sealed(folder: Path) -> bool:

@@ -1,12 +1,27 @@
 """Ctrl-C, SIGTERM and a closed terminal as one cancellation, so that what was started is stopped in order."""
 
 import asyncio
+import contextlib
 import signal
 import sys
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+
+@contextlib.contextmanager
+def on_interrupt(interrupt: Callable[[], object]) -> Iterator[None]:
+    """Call `interrupt` for each of those signals, in place of stopping."""
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # unless under nohup
+        numbers.append(signal.SIGHUP)
+    previous = {number: signal.signal(number, lambda *_: interrupt()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 def run_interruptibly(work: Coroutine[Any, Any, T]) -> T:
@@ -19,21 +34,14 @@ def run_interruptibly(work: Coroutine[Any, Any, T]) -> T:
         loop, task = asyncio.get_running_loop(), asyncio.ensure_future(work)
         signalled = False
 
-        def interrupt(*_: object) -> None:
+        def interrupt() -> None:
             nonlocal signalled
             if not signalled:
                 signalled = True
                 loop.call_soon_threadsafe(task.cancel)
 
-        numbers = [signal.SIGINT, signal.SIGTERM]
-        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # unless under nohup
-            numbers.append(signal.SIGHUP)
-        previous = {number: signal.signal(number, interrupt) for number in numbers}
-        try:
+        with on_interrupt(interrupt):
             return await task
-        finally:
-            for number, handler in previous.items():
-                signal.signal(number, handler)
 
     try:
         return asyncio.run(main())

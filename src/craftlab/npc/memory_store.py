@@ -4,11 +4,10 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import filelock
-
 from craftlab.core.errors import InputError
+from craftlab.core.locks import sole_writer
 from craftlab.core.records import read_record, write_atomically
-from craftlab.core.sealed import LOCK, is_sealed
+from craftlab.core.sealed import is_sealed
 from craftlab.npc.memory import Memory
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -47,9 +46,5 @@ def open_memories(folder: Path | None, names: Iterable[str]) -> Iterator[MemoryS
                 raise InputError(f"{folder} is a file, and --memory takes a folder.")
             if is_sealed(folder) or is_sealed(folder.resolve().parent):
                 raise InputError(f"{folder} belongs to a sealed run, which this would change. Copy it first.")
-            folder.mkdir(parents=True, exist_ok=True)
-            try:
-                stack.enter_context(filelock.FileLock(folder / LOCK, timeout=0))
-            except filelock.Timeout:
-                raise InputError(f"Another run is using the memories in {folder}.") from None
+            stack.enter_context(sole_writer(folder, f"Another run is using the memories in {folder}."))
         yield MemoryStore(folder, names)

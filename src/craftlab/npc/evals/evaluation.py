@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-import filelock
-
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.extras import require_extra
+from craftlab.core.locks import sole_writer
 from craftlab.core.paths import output_folder
 from craftlab.core.records import Record, read_record, write_atomically, write_record
-from craftlab.core.sealed import CHECKSUMS, LOCK, is_sealed, seal, seal_problems
+from craftlab.core.sealed import CHECKSUMS, is_sealed, seal, seal_problems
 from craftlab.npc.casting import with_model
 from craftlab.npc.evals.design import Design, design_of
 from craftlab.npc.evals.scoring import Row, Score, Trial, as_csv, row_of, score
@@ -128,12 +127,7 @@ class Evaluation:
 
 @contextlib.contextmanager
 def _opened(folder: Path, design: Design) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    with contextlib.ExitStack() as stack:
-        try:
-            stack.enter_context(filelock.FileLock(folder / LOCK, timeout=0))
-        except filelock.Timeout:
-            raise InputError(f"Another evaluation is running in {folder}.") from None
+    with sole_writer(folder, f"Another evaluation is running in {folder}."):
         if (folder / DESIGN).exists():
             design.require_continues(read_record(folder / DESIGN, Design), folder)
         if is_sealed(folder):

@@ -4,18 +4,16 @@ import collections
 import csv
 import io
 import json
-import math
 import statistics
 from collections.abc import Sequence
 from typing import Literal
 
+from craftlab.core.intervals import wilson
 from craftlab.core.records import Record
 from craftlab.npc.checks import Events
 from craftlab.npc.evals.design import sha256
 from craftlab.npc.events import Asked, Ended, Proposed, Ready
 from craftlab.npc.transcript import Transcript
-
-_Z_95 = 1.959964
 
 
 class Trial(Record):
@@ -96,16 +94,6 @@ def as_csv(rows: Sequence[Row]) -> bytes:
     writer.writerow(Row.model_fields)
     writer.writerows([cell(value) for _, value in row] for row in rows)
     return out.getvalue().encode()
-
-
-def wilson(passed: int, runs: int) -> tuple[float, float]:
-    """The 95% score interval, which stays sound at few runs and at rates of 0 and 1."""
-    if runs == 0:
-        return 0, 1
-    rate, spread = passed / runs, _Z_95**2 / runs
-    centre = (rate + spread / 2) / (1 + spread)
-    half = math.sqrt(spread * rate * (1 - rate) + spread**2 / 4) / (1 + spread)
-    return round(max(0, centre - half), 4), round(min(1, centre + half), 4)
 
 
 class Score(Record):

@@ -1,0 +1,94 @@
+"""`craftlab pvp league`, `promote` and `rollback`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from craftlab.cli import duels, options
+from craftlab.cli.output import show, show_json
+from craftlab.core.extras import require_extra
+
+if TYPE_CHECKING:
+    from craftlab.learning.league import Report
+
+app = typer.Typer()
+
+_VERDICTS = {
+    "promoted": "promoted",
+    "not_better": "not promoted: no better than the champion",
+    "undecided": "not promoted: too close to call",
+    "worse_against_pool": "not promoted: it beats the champion, but does worse against the pool",
+    "unfinished": "not finished",
+}
+_SHOWN_ATTEMPTS = 10
+
+
+@app.command()
+def league(
+    attempt: Annotated[int | None, typer.Option(metavar="N", help="Show that attempt's whole report.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the champions, and the attempts to become one."""
+    from craftlab.learning.league import league_file, read_league
+
+    registry = read_league()
+    if attempt is not None:
+        _show_report(registry.report(attempt), as_json)
+    elif as_json:
+        show_json({"champion": registry.generation().id, "file": league_file(), **registry.model_dump(mode="json")})
+    else:
+        for it in registry.champions:
+            mark = ("  the champion", "bold green") if it.generation == registry.current else ""
+            show((f"champion:{it.generation}", "bold"), f"  {it.id}  {it.since:%Y-%m-%d}  {it.source}", mark)
+        for report in registry.reports[-_SHOWN_ATTEMPTS:]:
+            sides = f"{report.challenger.name} against {report.incumbent.name}"
+            show(f"attempt {report.attempt}  {report.started:%Y-%m-%d}  {sides}: {_VERDICTS[report.verdict]}")
+
+
+@app.command()
+def promote(policy: duels.Policy, as_json: options.Json = False) -> None:
+    """Make a policy the champion, if held-out matches show that it is better. Exit status 1 if they do not."""
+    require_extra("pvp")
+    from craftlab.learning.policies import find_policy
+    from craftlab.learning.promotion import promote
+
+    report = promote(find_policy(policy))
+    _show_report(report, as_json)
+    raise typer.Exit(int(report.verdict != "promoted"))
+
+
+@app.command()
+def rollback(
+    generation: Annotated[
+        int | None, typer.Argument(metavar="[N]", help="Its generation. [default: the one that the champion beat]")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Restore another champion. Every champion stays in the league."""
+    from craftlab.learning.league import roll_back
+
+    change = roll_back(generation)
+    if as_json:
+        show_json(change.model_dump(mode="json"))
+    else:
+        show(f"champion:{change.restored} is the champion again. champion:{change.deposed} stays in the league.")
+
+
+def _show_report(report: "Report", as_json: bool) -> None:
+    from craftlab.learning.gate import BOUND
+    from craftlab.learning.league import league_file
+
+    promoted = report.verdict == "promoted"
+    if as_json:
+        show_json({"promoted": promoted, "file": league_file(), **report.model_dump(mode="json")})
+        return
+    show((f"attempt {report.attempt}: {report.challenger.name} against {report.incumbent.name}", "bold"))
+    if score := report.against_incumbent:
+        show(f"  won {score.wins}, lost {score.losses}, drew {score.draws}: {score.win_rate:.1%}")
+        show(f"  evidence {report.log_likelihood_ratio:+.2f}, where {BOUND:+.2f} accepts and {-BOUND:+.2f} rejects")
+        show(f"  {'wins against the pool':24} {'challenger':>10} {'champion':>10}")
+    for it in report.pool:
+        mine, theirs = (f"{wins}/{it.matches}" for wins in (it.challenger_wins, it.incumbent_wins))
+        show(f"    {it.opponent:22} {mine:>10} {theirs:>10}")
+    show((_VERDICTS[report.verdict], "bold green" if promoted else "bold red"))
+    show(f"The report is kept in {league_file()}")

@@ -1,0 +1,125 @@
+"""`craftlab pvp train`."""
+
+import math
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from craftlab.cli import duels, options
+from craftlab.cli.output import console, show, show_json
+from craftlab.core.errors import InputError
+from craftlab.core.extras import require_extra
+
+if TYPE_CHECKING:
+    from craftlab.learning.checkpoints import Checkpoint
+    from craftlab.learning.metrics import Metrics
+
+app = typer.Typer()
+
+DEFAULT_SECONDS = 300
+_LINE_SECONDS = 5
+
+
+@app.command()
+def train(
+    context: typer.Context,
+    out: options.Out = None,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="N", help=f"Train for this long. [default: {DEFAULT_SECONDS}, or --updates]")
+    ] = None,
+    updates: Annotated[int | None, typer.Option(min=1, help="Stop when the run has made this many in all.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**31 - 1, help="[default: 0]")] = None,
+    resume: Annotated[Path | None, typer.Option(metavar="DIR", help="Continue this run, in place or in --out.")] = None,
+    origin: Annotated[str | None, typer.Option("--from", metavar="POLICY", help="Begin from its weights.")] = None,
+    opponent: Annotated[
+        list[str] | None, typer.Option(metavar="POLICY", help="Train against this in place of the pool. Repeatable.")
+    ] = None,
+    device: Annotated[str, typer.Option(metavar="D", help="cpu, cuda, mps or auto.")] = "cpu",
+    latency_ms: Annotated[
+        float | None, typer.Option(metavar="N", help="The round trip. [default: drawn for each match, 0 to 200]")
+    ] = None,
+    weapon: duels.Weapon = None,
+    armour: duels.Armour = None,
+    shield: duels.Shield = None,
+    sharpness: duels.Sharpness = None,
+    knockback: duels.Knockback = None,
+    protection: duels.Protection = None,
+    arena_size: duels.ArenaSize = None,
+    match_seconds: duels.MatchSeconds = None,
+    regeneration: duels.Regeneration = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train a planner with PPO. Ctrl-C writes a checkpoint and stops."""
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise InputError(f"--seconds must be a number above 0, not {seconds:g}.")
+    allowed = seconds or (math.inf if updates else DEFAULT_SECONDS)
+    duels.settings(context)  # a wrong one is refused before the slow imports
+    require_extra("pvp")
+    from craftlab.core.signals import on_interrupt
+    from craftlab.learning import training
+    from craftlab.learning.checkpoints import checkpoint_name
+    from craftlab.learning.requests import Request
+
+    request = Request(out, resume, seed, duels.given_settings(context), origin, opponent or [], device)
+    trainer, run = request.open()
+    interrupted, began = False, trainer.seconds
+
+    def interrupt() -> None:
+        nonlocal interrupted
+        interrupted = True
+
+    def share_done() -> float:
+        return max((trainer.seconds - began) / allowed, trainer.updates / (updates or math.inf))
+
+    show(f"Training in {run}", stderr=True)
+    with on_interrupt(interrupt):
+        events = training.train(trainer, run, lambda: interrupted or share_done() >= 1)
+        last = _watch((event, share_done()) for event in events)
+    if as_json:
+        where = {"run_dir": run, "checkpoint": run / checkpoint_name(last.updates), "interrupted": interrupted}
+        show_json(where | last.model_dump(mode="json", exclude={"format", "pool"}))
+    else:
+        _show_result(last, run)
+    raise typer.Exit(130 if interrupted else 0)
+
+
+def _watch(events: Iterator[tuple["Metrics | Checkpoint", float]]) -> "Checkpoint":
+    """A bar on a terminal, and elsewhere a line now and then. Returns the last checkpoint."""
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    from craftlab.learning.metrics import Metrics
+
+    screen, line_due = console(True), 0.0
+    columns = BarColumn(12), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(
+        *columns, console=screen, transient=True, disable=not screen.is_terminal, refresh_per_second=4
+    ) as bar:
+        task = bar.add_task("starting", total=1)
+        for event, done in events:
+            if isinstance(event, Metrics):
+                speed = f"{event.steps / 1e6:.1f}M steps, {event.steps_per_second / 1000:.0f}k a second"
+                line = f"win rate {event.win_rate:4.0%}  update {event.update}, {speed}"
+                bar.update(task, completed=done, description=line)
+                if not screen.is_terminal and time.monotonic() > line_due:
+                    show(line, stderr=True)
+                    line_due = time.monotonic() + _LINE_SECONDS
+            else:
+                last, worst = event, min(event.validation, key=lambda score: score.win_rate)
+                hardest = f"{worst.win_rate:.0%} against {worst.opponent} at {worst.latency_ms:g} ms"
+                show(f"checkpoint {event.updates}: its lowest win rate is {hardest}", stderr=True)
+    return last
+
+
+def _show_result(checkpoint: "Checkpoint", run: Path) -> None:
+    rates: dict[str, list[str]] = {}
+    for score in checkpoint.validation:
+        rates.setdefault(score.opponent, []).append(f"{score.win_rate:8.0%}")
+    latencies = dict.fromkeys(f"{score.latency_ms:5g} ms" for score in checkpoint.validation)
+    show(f"{checkpoint.updates:,} updates and {checkpoint.steps:,} steps in {checkpoint.seconds:.0f} s.")
+    show((f"  {'win rate against':20}{''.join(latencies)}", "bold"))
+    for opponent, cells in rates.items():
+        show(f"  {opponent:20}{''.join(cells)}")
+    show(f"training folder: {run}")

@@ -1,0 +1,35 @@
+"""The duel simulator. Importing this registers its Gymnasium environments."""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from craftlab.core.extras import require_extra
+
+if TYPE_CHECKING:
+    from craftlab.combat.envs.parallel import ParallelDuel
+
+__all__ = ["parallel_env"]
+
+
+def parallel_env(**settings: Any) -> "ParallelDuel":
+    """Both seats of a duel as a PettingZoo parallel environment, with the spaces of Duel-v0."""
+    require_extra("pvp")
+    from craftlab.combat.envs.parallel import ParallelDuel
+
+    return ParallelDuel(**settings)
+
+
+def _register() -> None:
+    import gymnasium
+
+    for name, controls in (("Duel-v0", False), ("DuelControls-v0", True)):
+        gymnasium.register(
+            f"craftlab/{name}",
+            entry_point="craftlab.combat.envs.single:DuelEnv",
+            vector_entry_point="craftlab.combat.envs.vector:DuelVectorEnv",
+            kwargs={"controls": controls},
+        )
+
+
+if find_spec("gymnasium"):  # stored settings are read without the pvp extra
+    _register()

@@ -1,0 +1,120 @@
+"""How the simulator is compiled, and the named records that compiled code works on."""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, cast, get_args, get_type_hints
+
+import numba
+import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from craftlab.core.paths import cache
+
+F = TypeVar("F", bound=Callable[..., Any])
+S = TypeVar("S", bound="Struct")
+
+F32 = Annotated[float, np.float32]
+F64 = Annotated[float, np.float64]
+I32 = Annotated[int, np.int32]
+U64 = Annotated[int, np.uint64]
+Flag = Annotated[bool, np.bool_]
+Floats = NDArray[np.float32]
+
+f32 = cast(Callable[[float], float], np.float32)
+"""Round to 32 bits. Arithmetic on two such values stays in 32 bits, as it does in Java."""
+u64 = cast(Callable[[int], int], np.uint64)
+
+_CACHE_LINE = 64
+_layouts: dict[type, np.dtype[np.void]] = {}
+# No fast-math, so every machine rounds alike. Kernels allocate nothing, so they need no reference counts (_nrt).
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+class Struct:
+    """Describes a NumPy record. A field is annotated with a Struct, a number type, or `Annotated[_, type, shape]`."""
+
+
+def layout(struct: type[Struct]) -> np.dtype[np.void]:
+    if struct not in _layouts:
+        fields = []
+        for name, hint in get_type_hints(struct, include_extras=True).items():
+            kind, *shape = get_args(hint)[1:] or [hint]
+            fields.append((name, layout(kind) if issubclass(kind, Struct) else kind, *shape))
+        _layouts[struct] = np.dtype(fields, align=True)
+    return _layouts[struct]
+
+
+def several(struct: type[Struct], count: int) -> Any:
+    """An array of zeroed records. It starts a cache line, so that vectors load whole and threads share no line."""
+    size = count * layout(struct).itemsize
+    memory = np.zeros(size + 2 * _CACHE_LINE, np.uint8)
+    skipped = -memory.ctypes.data % _CACHE_LINE
+    return memory[skipped : skipped + size].view(layout(struct)).view(np.recarray)
+
+
+def new(struct: type[S], **fields: object) -> S:
+    """One zeroed record. Kernels change it in place."""
+    record = several(struct, 1)[0]
+    for name, value in fields.items():
+        record[name] = value
+    return cast(S, record)
+
+
+def _copy(_context: object, target: Any, source: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: object, pointers: Any) -> None:
+        cgutils.raw_memcpy(builder, pointers[0], pointers[1], context.get_constant(numba.intp, source.size), 1)
+
+    return (numba.none(target, source), emit) if target == source else None
+
+
+def _clear(_context: object, target: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: object, pointers: Any) -> None:
+        cgutils.memset(builder, pointers[0], context.get_constant(numba.intp, target.size), 0)
+
+    return numba.none(target), emit
+
+
+clear = cast(Callable[[Struct], None], intrinsic(_clear))
+"""Zero a record, in compiled code."""
+copy = cast(Callable[[Struct, Struct], None], intrinsic(_copy))
+"""`copy(target, source)`, in compiled code. Assigning a record there would move it one byte at a time."""
+
+
+def kernel(function: F) -> F:
+    """A small function that is compiled into its callers."""
+    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
+
+
+def routine(function: F) -> F:
+    """A large function with several callers: compiled once, and called."""
+    return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def entry(function: F) -> F:
+    """A function that Python calls. It releases the GIL, and its machine code is kept in CRAFTLAB_CACHE."""
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    # Numba notices changes to a function's own file only, so the folder is named for every file that it may call.
+    own = Path(inspect.getfile(function)).read_bytes()
+    folder = cache() / "kernels" / _sources()[:16] / hashlib.sha256(own).hexdigest()[:8]
+    config: Any = numba.config
+    usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+    try:
+        with contextlib.suppress(OSError):  # with nowhere to write, it is compiled by each command
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / "writable").touch()
+            compiled.enable_caching()
+    finally:
+        config.CACHE_DIR = usual
+    return cast(F, compiled)
+
+
+@functools.cache
+def _sources() -> str:
+    files = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -1,0 +1,165 @@
+"""Duels that are stepped from Python. All three environments are faces of this."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from craftlab.combat.chance import Dice, uniform
+from craftlab.combat.compiled import Floats, Struct, entry, kernel, layout, several
+from craftlab.combat.duel import UNDECIDED, Duel, advance, configure, start
+from craftlab.combat.envs.spaces import press
+from craftlab.combat.matches import outcome, standing, step
+from craftlab.combat.settings import Settings
+from craftlab.combat.tactics.controller import control
+from craftlab.combat.tactics.network import INPUTS
+from craftlab.combat.tactics.observation import observe
+from craftlab.combat.tactics.planner import TICKS_PER_STEP, Planner, built_in, plan
+from craftlab.combat.threads import in_shares, thread_count
+from craftlab.core.errors import InputError, shown
+
+MOST_DUELS = 65536
+_DUELS_PER_THREAD = 256
+_SEEDS = 2.0**53  # within the training range of `seeds`
+
+
+class Table(Struct):
+    """One duel after another, with the chances that pick them."""
+
+    duel: Duel
+    dice: Dice
+
+
+class Stepped(NamedTuple):
+    """Each is indexed [duel, seat], for the seats that Python plays."""
+
+    observations: Floats
+    rewards: NDArray[np.float64]
+    outcomes: NDArray[np.int8]
+    ended: NDArray[np.bool_]
+    """By duel."""
+
+
+class Batch:
+    """Python plays seat 0 against a planner, or both seats if there is none."""
+
+    def __init__(
+        self, count: int, opponent: object, controls: bool, threads: int | None, settings: dict[str, Any]
+    ) -> None:
+        if not 1 <= count <= MOST_DUELS:
+            raise InputError(f"num_envs must be from 1 to {MOST_DUELS}, not {count}.")
+        if settings.pop("render_mode", None) is not None:
+            raise InputError("This environment has no render mode.")
+        self.seats = 2 if opponent is None else 1
+        self._opponent = _planner("scripted:idle" if opponent is None else opponent)
+        self._controls, self._threads = controls, thread_count(threads)
+        tables = several(Table, count)
+        configure(tables.duel, Settings.checked(**settings))
+        self._tables = tables.view(np.ndarray)  # slices faster
+        self.started = False
+
+    def seed(self, seeds: Sequence[int | None], random: np.random.Generator, which: Any = slice(None)) -> None:
+        """Fix each chosen duel's series of matches. `random` stands in for a seed of None."""
+        numbers = [random.integers(2**63) if seed is None else int(seed) % 2**64 for seed in seeds]
+        self._tables["dice"]["state"][which] = np.array(numbers, np.uint64)[which]
+
+    def reset(self, which: NDArray[np.bool_], observations: Floats | None = None) -> Floats:
+        """Start new matches in the chosen duels. Given `observations`, it writes only their rows."""
+        everyone = observations is None
+        if observations is None:
+            observations = np.empty((len(self._tables), self.seats, INPUTS), np.float32)
+        _reset(self._tables, which, everyone, observations)
+        self.started = True
+        return observations
+
+    def step(self, actions: NDArray[np.int64]) -> Stepped:
+        """A duel whose match has ended starts a new one instead, with no reward."""
+        shape = len(self._tables), self.seats
+        actions = actions.reshape(*shape, -1)
+        result = Stepped(
+            np.empty((*shape, INPUTS), np.float32), np.zeros(shape), np.zeros(shape, np.int8), np.zeros(shape[0], bool)
+        )
+
+        def work(share: slice) -> None:
+            parts: list[Any] = [whole[share] for whole in (actions, *result)]
+            _step(self._tables[share], self._opponent, self._controls, *parts)
+
+        if len(self._tables) < 2 * _DUELS_PER_THREAD:
+            _step(self._tables, self._opponent, self._controls, actions, *result)
+        else:
+            in_shares(work, len(self._tables), self._threads, _DUELS_PER_THREAD)
+        return result
+
+
+def _planner(opponent: Any) -> Planner:
+    if isinstance(opponent, str) and opponent.startswith(("intent:", "scripted:")):
+        return built_in(opponent)
+    planner = getattr(opponent, "planner", None)
+    if isinstance(planner, np.void) and planner.dtype == layout(Planner):
+        return opponent.planner  # type: ignore[no-any-return]
+    raise InputError(
+        f"The opponent {shown(opponent)} is not intent:NAME or scripted:NAME. "
+        "For a trained one, pass craftlab.learning.load_policy(POLICY)."
+    )
+
+
+@entry
+def _reset(tables: list[Table], which: NDArray[np.bool_], observe_all: bool, observations: Floats) -> None:
+    for place in range(len(tables)):
+        if which[place]:
+            _next_match(tables[place])
+        if which[place] or observe_all:
+            _observe(tables[place].duel, observations[place])
+
+
+@entry
+def _step(
+    tables: list[Table],
+    opponent: Planner,
+    controls: bool,
+    actions: NDArray[np.int64],
+    observations: Floats,
+    rewards: NDArray[np.float64],
+    outcomes: NDArray[np.int8],
+    ended: NDArray[np.bool_],
+) -> None:
+    seats = actions.shape[1]
+    for place in range(len(tables)):
+        duel = tables[place].duel
+        if duel.winner != UNDECIDED:
+            _next_match(tables[place])
+        else:
+            before = standing(duel, 0)
+            _act(duel, opponent, controls, actions[place])
+            reward = standing(duel, 0) - before
+            for seat in range(seats):
+                rewards[place, seat], outcomes[place, seat] = -reward if seat else reward, outcome(duel, seat)
+            ended[place] = duel.winner != UNDECIDED
+        _observe(duel, observations[place])
+
+
+@kernel
+def _act(duel: Duel, opponent: Planner, controls: bool, actions: NDArray[np.int64]) -> None:
+    me, them = duel.fighters[0], duel.fighters[1]
+    if len(actions) == 1 and duel.tick % TICKS_PER_STEP == 0:
+        plan(opponent, them.mind, them.snapshot, duel.units)
+    if controls:
+        press(me.keys, actions[0])
+        control(them.mind, them.snapshot, them.keys)
+        advance(duel)
+    else:
+        for seat in range(len(actions)):
+            duel.fighters[seat].mind.intent = actions[seat, 0]
+        step(duel)
+
+
+@kernel
+def _next_match(table: Table) -> None:
+    start(table.duel, int(uniform(table.dice) * _SEEDS))
+
+
+@kernel
+def _observe(duel: Duel, observations: Floats) -> None:
+    for seat in range(len(observations)):
+        observe(duel.fighters[seat].mind, duel.fighters[seat].snapshot, observations[seat])

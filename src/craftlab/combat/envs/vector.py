@@ -1,0 +1,76 @@
+"""The same environments, many at once, in one compiled call."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from craftlab.combat.compiled import Floats
+from craftlab.combat.envs import spaces
+from craftlab.combat.envs.batch import Batch
+from craftlab.combat.envs.single import DEFAULT_OPPONENT
+from craftlab.core.errors import InputError
+
+
+class DuelVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
+    """After `reset(seed=n)`, duel i plays the matches that a single environment does after `reset(seed=n + i)`."""
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        opponent: object = None,
+        controls: bool = False,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int | None = None,
+        **settings: Any,
+    ) -> None:
+        self._mode = AutoresetMode(autoreset_mode)
+        if self._mode == AutoresetMode.DISABLED:
+            raise InputError("autoreset_mode must be NextStep or SameStep.")
+        self._batch = Batch(num_envs, DEFAULT_OPPONENT if opponent is None else opponent, controls, threads, settings)
+        self._controls, self.num_envs = controls, num_envs
+        self.metadata = {"autoreset_mode": self._mode, "render_modes": []}
+        self.single_observation_space = spaces.observation_space()
+        self.single_action_space = spaces.action_space(controls)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        seeds: Sequence[int | None]
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+            seeds = range(seed, seed + self.num_envs)
+        else:
+            seeds = [None] * self.num_envs if seed is None else seed
+        which = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs)), bool)
+        if len(seeds) != self.num_envs or which.shape != (self.num_envs,):
+            raise InputError(
+                f"A list of seeds, or a reset_mask, needs one entry for each of the {self.num_envs} duels."
+            )
+        if not (self._batch.started or which.all()):
+            raise ResetNeeded("The first reset must be of every duel.")
+        if seed is not None or not self._batch.started:
+            self._batch.seed(seeds, self.np_random, which)
+        return self._batch.reset(which)[:, 0], {}
+
+    def step(self, actions: Any) -> tuple[Floats, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]:
+        if not self._batch.started:
+            raise ResetNeeded("No match is in progress. Call reset().")
+        result = self._batch.step(spaces.checked_actions(actions, (self.num_envs,), self._controls))
+        info: dict[str, Any] = {}
+        if result.ended.any():
+            info = {"outcome": result.outcomes[:, 0], "_outcome": result.ended.copy()}
+            if self._mode == AutoresetMode.SAME_STEP:
+                last = np.full(self.num_envs, None)
+                for place in np.flatnonzero(result.ended):
+                    last[place] = result.observations[place, 0].copy()
+                info = {"final_info": info, "_final_info": result.ended.copy()}
+                info |= {"final_obs": last, "_final_obs": result.ended.copy()}
+                self._batch.reset(result.ended, result.observations)
+        return result.observations[:, 0], result.rewards[:, 0], result.ended, np.zeros(self.num_envs, bool), info

@@ -1,0 +1,83 @@
+"""Whole matches between two planners."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from craftlab.combat.compiled import I32, Struct, copy, entry, kernel, new, routine, several
+from craftlab.combat.duel import DRAW, UNDECIDED, Duel, advance, configure, start
+from craftlab.combat.rules.hunger import FULL_HEALTH
+from craftlab.combat.rules.server import Tally
+from craftlab.combat.settings import Settings
+from craftlab.combat.tactics.controller import control
+from craftlab.combat.tactics.planner import TICKS_PER_STEP, Planner, plan
+from craftlab.combat.threads import in_shares
+
+WON, DRAWN, LOST = 1, 0, -1
+_MATCHES_AT_ONCE = 4096  # compiled code cannot be interrupted, so it is given a second's work at most
+
+
+class Result(Struct):
+    """From the first planner's side."""
+
+    outcome: I32
+    ticks: I32
+    mine: Tally
+    theirs: Tally
+
+
+def play(
+    planner: Planner, opponent: Planner, seeds: NDArray[np.int64], settings: Settings, threads: int | None = None
+) -> Any:
+    """A Result for each seed. `planner` has seat 0 on even seeds, so 2n and 2n + 1 are a side-swapped pair."""
+    results = several(Result, len(seeds))
+    for first in range(0, len(seeds), _MATCHES_AT_ONCE):
+        batch = slice(first, first + _MATCHES_AT_ONCE)
+
+        def work(share: slice, batch: slice = batch) -> None:
+            duel = new(Duel)
+            configure(duel, settings)
+            _play(duel, planner, opponent, seeds[batch][share], results[batch][share])
+
+        in_shares(work, len(seeds[batch]), threads, least=8)
+    return results
+
+
+@entry
+def _play(duel: Duel, planner: Planner, opponent: Planner, seeds: NDArray[np.int64], results: list[Result]) -> None:
+    for match in range(len(seeds)):
+        seat = seeds[match] & 1
+        start(duel, seeds[match])
+        me, them = duel.fighters[seat], duel.fighters[1 - seat]
+        while duel.winner == UNDECIDED:
+            plan(planner, me.mind, me.snapshot, duel.units)
+            plan(opponent, them.mind, them.snapshot, duel.units)
+            step(duel)
+        result = results[match]
+        result.outcome, result.ticks = outcome(duel, seat), duel.tick
+        copy(result.mine, me.player.tally)
+        copy(result.theirs, them.player.tally)
+
+
+@routine
+def step(duel: Duel) -> None:
+    """Both controllers carry out their intents for a planner's step."""
+    for _ in range(TICKS_PER_STEP):
+        if duel.winner == UNDECIDED:
+            for seat in range(2):
+                fighter = duel.fighters[seat]
+                control(fighter.mind, fighter.snapshot, fighter.keys)
+            advance(duel)
+
+
+@kernel
+def standing(duel: Duel, seat: int) -> float:
+    """A step's reward is the change in this: 1 for a win, -1 for a loss, and up to 0.5 for a lead in health."""
+    lead = duel.fighters[seat].player.vitals.health - duel.fighters[1 - seat].player.vitals.health
+    return outcome(duel, seat) + lead * (0.5 / FULL_HEALTH)
+
+
+@kernel
+def outcome(duel: Duel, seat: int) -> int:
+    return WON if duel.winner == seat else DRAWN if duel.winner in (UNDECIDED, DRAW) else LOST

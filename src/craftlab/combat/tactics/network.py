@@ -1,0 +1,112 @@
+"""A trained planner: two hidden layers of rectified units, run inside the simulator.
+
+It needs no torch, and unlike a library's matrix product it rounds the same way in any batch.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated
+
+import numpy as np
+
+from craftlab.combat.chance import Dice, uniform
+from craftlab.combat.compiled import F32, Floats, Struct, f32, kernel, routine
+from craftlab.combat.names import INTENTS
+from craftlab.combat.tactics.observation import FEATURES
+from craftlab.combat.tactics.vectors import row_adder
+
+INPUTS, HIDDEN, OUTPUTS = len(FEATURES), 64, len(INTENTS)
+PADDED_OUTPUTS = 8  # a whole vector register
+add_hidden_rows, _add_output_rows = row_adder(HIDDEN), row_adder(PADDED_OUTPUTS)
+
+
+class Network(Struct):
+    """Weights are indexed [input, output]."""
+
+    weight1: Annotated[Floats, np.float32, (INPUTS, HIDDEN)]
+    bias1: Annotated[Floats, np.float32, HIDDEN]
+    weight2: Annotated[Floats, np.float32, (HIDDEN, HIDDEN)]
+    bias2: Annotated[Floats, np.float32, HIDDEN]
+    weight3: Annotated[Floats, np.float32, (HIDDEN, PADDED_OUTPUTS)]
+    bias3: Annotated[Floats, np.float32, PADDED_OUTPUTS]
+
+
+class Activations(Struct):
+    first: Annotated[Floats, np.float32, HIDDEN]
+    second: Annotated[Floats, np.float32, HIDDEN]
+    inputs: Annotated[Floats, np.float32, INPUTS]
+    scores: Annotated[Floats, np.float32, PADDED_OUTPUTS]
+    chance: F32
+    """Of the intent that was last drawn."""
+
+
+def weight_shapes(outputs: int = OUTPUTS) -> dict[str, tuple[int, ...]]:
+    """Without the padding, as weights are stored."""
+    layers = enumerate([(INPUTS, HIDDEN), (HIDDEN, HIDDEN), (HIDDEN, outputs)], 1)
+    return {name: it for n, shape in layers for name, it in ((f"weight{n}", shape), (f"bias{n}", shape[1:]))}
+
+
+def set_weights(network: Network, weights: Mapping[str, Floats]) -> None:
+    for name, values in weights.items():
+        getattr(network, name)[..., : values.shape[-1]] = values
+
+
+def get_weights(network: Network, outputs: int = OUTPUTS) -> dict[str, Floats]:
+    return {name: getattr(network, name)[..., : shape[-1]].copy() for name, shape in weight_shapes(outputs).items()}
+
+
+@routine
+def choose(network: Network, units: Activations, sample: bool, dice: Dice) -> int:
+    """The best intent for `units.inputs`, or one drawn by the softmax of the scores."""
+    forward(network, units)
+    scores, best = units.scores, 0
+    for intent in range(1, OUTPUTS):
+        if scores[intent] > scores[best]:
+            best = intent
+    if not sample:
+        return best
+    softmax(scores)
+    left, chosen = uniform(dice), best  # `best` takes what rounding leaves over
+    for intent in range(OUTPUTS):
+        if 0 <= left < scores[intent]:
+            chosen = intent
+        left -= scores[intent]
+    units.chance = scores[chosen]
+    return chosen
+
+
+@kernel
+def forward(network: Network, units: Activations) -> None:
+    hidden_layer(units.inputs, network.weight1, network.bias1, units.first)
+    hidden_layer(units.first, network.weight2, network.bias2, units.second)
+    output_layer(units.second, network.weight3, network.bias3, units.scores)
+
+
+@kernel
+def hidden_layer(inputs: Floats, weight: Floats, bias: Floats, out: Floats) -> None:
+    for unit in range(HIDDEN):
+        out[unit] = bias[unit]
+    add_hidden_rows(out, inputs, weight)
+    for unit in range(HIDDEN):
+        out[unit] = max(out[unit], f32(0))
+
+
+@kernel
+def output_layer(inputs: Floats, weight: Floats, bias: Floats, out: Floats) -> None:
+    for unit in range(PADDED_OUTPUTS):
+        out[unit] = bias[unit]
+    _add_output_rows(out, inputs, weight)
+
+
+@kernel
+def softmax(scores: Floats) -> float:
+    """Turns scores into probabilities in place. Returns what a score must lose to be its probability's logarithm."""
+    top, total = scores[0], f32(0)
+    for intent in range(1, OUTPUTS):
+        top = max(top, scores[intent])
+    for intent in range(OUTPUTS):
+        scores[intent] = math.exp(scores[intent] - top)
+        total += scores[intent]
+    for intent in range(OUTPUTS):
+        scores[intent] /= total
+    return float(top + math.log(total))

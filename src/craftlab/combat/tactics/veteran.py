@@ -1,0 +1,44 @@
+"""The `veteran` script: an intent for each of 288 situations, as found by benchmarks/tune_veteran.py."""
+
+import numpy as np
+
+from craftlab.combat.compiled import kernel
+from craftlab.combat.snapshot import Snapshot
+from craftlab.combat.tactics.controller import Mind, ready_after
+
+LETTERS = "PCSRDM"
+"""The intents in their order; M is reposition, to the middle."""
+GAPS = (1.5, 2.5, 3.25, 4.0, 5.5)
+
+# A row for each band of GAPS, nearest first: six rows under 75 ms of latency, and six from there up.
+# Three groups: the own weapon is charging, within 5 ticks of ready, or within 1.
+# Two words in a group: the opponent's weapon is charging, or within 5 ticks of ready.
+# Four letters in a word: both are on the ground, only the opponent is in the air, only the veteran is, or both are.
+_TABLE = """
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+    CCCC CCCC   CCCC CCCC   CCCC CCCC
+"""
+PLAYBOOK = np.array([LETTERS.index(letter) for letter in "".join(_TABLE.split())], np.int32)
+COUNT = len(PLAYBOOK)
+
+
+@kernel
+def situation(mind: Mind, snapshot: Snapshot) -> int:
+    """A place in the playbook."""
+    me, them, ready = snapshot.me, mind.percept.opponent, ready_after(snapshot)
+    row = (len(GAPS) + 1) * int(snapshot.latency_ticks >= 2)
+    for gap in GAPS:
+        row += mind.percept.gap > gap
+    group = int(me.ticks_since_swing >= ready - 5) + int(me.ticks_since_swing >= ready - 1)
+    word = int(them.ticks_since_swing >= ready - 5)
+    return ((row * 3 + group) * 2 + word) * 4 + 2 * int(not me.on_ground) + int(not them.on_ground)

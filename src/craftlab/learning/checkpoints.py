@@ -1,0 +1,97 @@
+"""Checkpoints: sealed folders of safetensors and JSON. Reading their description needs no numerical library."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from craftlab.core.errors import InputError
+from craftlab.core.records import Record, read_record, write_atomically, write_record
+from craftlab.core.sealed import seal_problems, sealed_into_place
+from craftlab.learning.config import TrainingConfig
+
+INFO, POLICY, TRAINER = "checkpoint.json", "policy.safetensors", "trainer.safetensors"
+CHECKPOINTS = "checkpoints"
+
+
+class PolicyName(Record):
+    name: str
+    id: str
+    """The start of a hash of the weights, or the name of a built-in policy."""
+
+
+class Score(Record):
+    opponent: str
+    latency_ms: float
+    wins: int
+    losses: int
+    draws: int
+
+    @property
+    def win_rate(self) -> float:
+        return self.wins / (self.wins + self.losses + self.draws)
+
+
+class Opponent(Record):
+    """A member of the training pool. Unless it is built in, its weights are in TRAINER."""
+
+    name: str
+    frozen: bool
+    win_rate: float
+
+
+class Provenance(Record):
+    craftlab: str
+    git_revision: str | None
+    """Of craftlab's source, with "-dirty" if that had changes. None where it was not installed from Git."""
+    backend: str
+    """cpu, cuda or mps."""
+    hardware: str
+    libraries: dict[str, str]
+
+
+class Checkpoint(Provenance):
+    format: Literal[1] = 1
+    method: Literal["ppo"] = "ppo"
+    id: str
+    written: datetime
+    parent: PolicyName | None
+    """The checkpoint before this one, or the origin."""
+    origin: PolicyName | None
+    """The policy that the run began from; None for random weights."""
+    seed: int
+    updates: int
+    steps: int
+    seconds: float
+    config: TrainingConfig
+    validation: list[Score]
+    pool: list[Opponent]
+
+
+def write_checkpoint(folder: Path, checkpoint: Checkpoint, files: dict[str, bytes]) -> None:
+    with sealed_into_place(folder) as scratch:
+        write_record(scratch / INFO, checkpoint)
+        for name, data in files.items():
+            write_atomically(scratch / name, data)
+
+
+def read_checkpoint(folder: Path) -> Checkpoint:
+    """Also checks the seal."""
+    checkpoint = read_record(folder / INFO, Checkpoint)
+    if problems := seal_problems(folder):
+        raise InputError(f"The checkpoint {folder} is damaged: {problems[0]}")
+    return checkpoint
+
+
+def checkpoint_name(updates: int) -> str:
+    return f"{CHECKPOINTS}/{updates:06d}"
+
+
+def find_checkpoint(folder: Path) -> Path:
+    """The folder itself if it is a checkpoint, or else its training run's latest."""
+    if (folder / INFO).exists() or (folder / POLICY).exists():
+        return folder
+    numbered = [path for path in (folder / CHECKPOINTS).glob("*") if path.name.isdecimal() and path.is_dir()]
+    if not numbered:
+        cause = "holds no checkpoint" if folder.is_dir() else "is not a folder"
+        raise InputError(f"{folder} {cause}. Give the folder of a training run, or one of its checkpoints.")
+    return max(numbered, key=lambda path: int(path.name))

@@ -1,0 +1,34 @@
+"""Writes a run's metrics as JSON Lines and for TensorBoard."""
+
+from pathlib import Path
+
+from torch.utils.tensorboard import SummaryWriter
+
+from craftlab.core.records import LineWriter, write_atomically
+from craftlab.learning.checkpoints import Score
+from craftlab.learning.metrics import METRICS, Metrics, read_metrics
+
+
+class Journal:
+    def __init__(self, run: Path, updates: int, steps: int) -> None:
+        """Drops what a killed run wrote after the checkpoint that has these totals, since that will be done again."""
+        kept = (row.model_dump_json().encode() + b"\n" for row in read_metrics(run) if row.update <= updates)
+        write_atomically(run / METRICS, b"".join(kept))
+        self._lines = LineWriter(run / METRICS, resume=True)
+        self._board = SummaryWriter(str(run / "tensorboard"), purge_step=steps + 1, max_queue=1000, flush_secs=5)
+
+    def note(self, metrics: Metrics) -> None:
+        self._lines.append(metrics)
+        for name, value in metrics.model_dump(exclude={"format", "steps"}).items():
+            parts = {f"{name}/{key}": part for key, part in value.items()} if isinstance(value, dict) else {}
+            for tag, number in (parts or {f"training/{name}": value}).items():
+                self._board.add_scalar(tag, number, metrics.steps)
+
+    def note_validation(self, scores: list[Score], steps: int) -> None:
+        for score in scores:
+            self._board.add_scalar(f"validation_{score.latency_ms:g}ms/{score.opponent}", score.win_rate, steps)
+        self._board.flush()
+
+    def close(self) -> None:
+        self._lines.close()
+        self._board.close()

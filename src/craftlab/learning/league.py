@@ -1,0 +1,159 @@
+"""The registry of champions and of attempts to become one.
+
+It is one file that is replaced whole, so a kill leaves the league as it was before a change or after it.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from craftlab.core import paths
+from craftlab.core.errors import InputError, shown
+from craftlab.core.locks import sole_writer
+from craftlab.core.records import Record, read_record, sync_folder, write_record
+from craftlab.core.sealed import clear_partials
+from craftlab.learning.checkpoints import INFO, POLICY, Checkpoint, PolicyName, Score, read_checkpoint, write_checkpoint
+
+SHIPPED = Path(__file__).with_name("champion")
+_WAIT_SECONDS = 120
+
+Verdict = Literal["promoted", "not_better", "undecided", "worse_against_pool", "unfinished"]
+
+
+class Champion(Record):
+    generation: int
+    id: Annotated[str, Field(pattern=r"^([0-9a-f]{12}|(intent|scripted):[a-z]+)$")]
+    source: str
+    """The POLICY that was promoted."""
+    since: datetime
+    replaced: int | None = None
+    """The generation that it beat."""
+
+
+class PoolScore(Record):
+    opponent: str
+    matches: int
+    challenger_wins: int
+    incumbent_wins: int
+
+
+class Report(Record):
+    attempt: int
+    """Also the number of its series of seeds. It is stored before any match is played, so none is played twice."""
+    started: datetime
+    challenger: PolicyName
+    incumbent: PolicyName
+    first_seed: int
+    verdict: Verdict = "unfinished"
+    matches: int = 0
+    """All that the verdict rests on."""
+    against_incumbent: Score | None = None
+    pairs: tuple[int, int, int] = (0, 0, 0)
+    """Against the incumbent: in how many the challenger won neither match, one, and both."""
+    log_likelihood_ratio: float = 0
+    pool: list[PoolScore] = Field(default_factory=list)
+
+
+class Rollback(Record):
+    at: datetime
+    deposed: int
+    restored: int
+
+
+class League(Record):
+    format: Literal[1] = 1
+    current: int
+    champions: list[Champion]
+    reports: list[Report] = Field(default_factory=list)
+    rollbacks: list[Rollback] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _numbered_in_order(self) -> Self:
+        if [champion.generation for champion in self.champions] != list(range(1, len(self.champions) + 1)):
+            raise ValueError("the champions are not numbered in order")
+        if not 1 <= self.current <= len(self.champions):
+            raise ValueError("the current generation is not among the champions")
+        return self
+
+    def generation(self, number: int | str | None = None) -> Champion:
+        """The current champion by default."""
+        by_number = {str(champion.generation): champion for champion in self.champions}
+        if (wanted := str(self.current if number is None else number)) not in by_number:
+            raise InputError(f"The league has no generation {shown(wanted)}. Its latest is {len(self.champions)}.")
+        return by_number[wanted]
+
+    def report(self, attempt: int) -> Report:
+        for report in self.reports:
+            if report.attempt == attempt:
+                return report
+        raise InputError(f"The league has no attempt {attempt}. It has had {len(self.reports)}.")
+
+
+def league_file() -> Path:
+    return paths.home() / "league" / "league.json"
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def read_league() -> League:
+    """Until the first attempt, the league is the shipped champion alone."""
+    if league_file().exists():
+        return read_record(league_file(), League)
+    shipped = read_record(SHIPPED / INFO, Checkpoint)
+    return League(current=1, champions=[Champion(generation=1, id=shipped.id, source="shipped", since=shipped.written)])
+
+
+def champion_folder(champion: Champion) -> Path:
+    return _kept(champion.id) if league_file().exists() else SHIPPED
+
+
+def _kept(policy_id: str) -> Path:
+    return league_file().with_name("policies") / policy_id
+
+
+@contextlib.contextmanager
+def changing_league() -> Iterator[League]:
+    """The league, for one writer at a time. The writer calls `write_league`."""
+    folder = league_file().parent
+    with sole_writer(folder, f"Another command has held {folder} for {_WAIT_SECONDS} s.", _WAIT_SECONDS):
+        clear_partials(folder)
+        clear_partials(folder / "policies")
+        league = read_league()
+        if not league_file().exists():
+            keep(SHIPPED, league.generation().id)  # a later craftlab may ship another
+        yield league
+
+
+def write_league(league: League) -> None:
+    write_record(league_file(), league)
+    sync_folder(league_file().parent)
+
+
+def keep(checkpoint: Path, policy_id: str) -> None:
+    """Copy a policy into the league, so that its training folder can go."""
+    if _kept(policy_id).exists():
+        read_checkpoint(_kept(policy_id))
+    else:
+        write_checkpoint(_kept(policy_id), read_checkpoint(checkpoint), {POLICY: (checkpoint / POLICY).read_bytes()})
+
+
+def roll_back(generation: int | None) -> Rollback:
+    """By default, to the champion that the current one beat."""
+    with changing_league() as league:
+        if generation is None and (generation := league.generation().replaced) is None:
+            raise InputError("The champion is the first one, so there is no earlier one to restore.")
+        restored = league.generation(generation)
+        if generation == league.current:
+            raise InputError(f"Generation {generation} is the champion already.")
+        if ":" not in restored.id:
+            read_checkpoint(_kept(restored.id))
+        league.rollbacks.append(Rollback(at=now(), deposed=league.current, restored=generation))
+        league.current = generation
+        write_league(league)
+        return league.rollbacks[-1]

@@ -1,0 +1,38 @@
+"""A training run's metrics.jsonl: a line for each update."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from craftlab.core.records import Record, read_lines
+
+METRICS = "metrics.jsonl"
+
+
+class Metrics(Record):
+    format: Literal[1] = 1
+    update: int
+    steps: int
+    """With seconds, the total so far."""
+    seconds: float
+    steps_per_second: float
+    matches: int
+    win_rate: float
+    """In this update's matches, sampling, against a pool that favours the hardest opponents."""
+    draw_rate: float
+    win_rates: dict[str, float]
+    """Lately, by opponent. "frozen" is the mean over the learner's own copies."""
+    intents: dict[str, float]
+    """Each one's share of the steps."""
+    policy_loss: float
+    value_loss: float
+    entropy: float
+    divergence: float
+    """An estimate of the Kullback-Leibler divergence that the update caused."""
+
+
+def read_metrics(run: Path) -> Iterator[Metrics]:
+    if (run / METRICS).exists():
+        yield from read_lines(run / METRICS, TypeAdapter(Metrics), 1)

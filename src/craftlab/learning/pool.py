@@ -1,0 +1,46 @@
+"""The opponents of a training run. The more often one denies the learner a win, the more often it is drawn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from craftlab.combat.matches import WON
+from craftlab.combat.tactics.planner import Planner
+
+_KEPT_PER_MATCH = 0.998  # so a win rate reflects about the last 500 matches
+_LEAST_WEIGHT = 0.01  # a beaten opponent still turns up, or the learner would forget how it is beaten
+
+
+@dataclass
+class Member:
+    name: str
+    planner: Planner
+    frozen: bool = False
+    """A copy of the learner, which samples as the learner does and in time makes way for a later one."""
+    win_rate: float = 0.5
+    """The learner's, lately."""
+
+
+@dataclass
+class Pool:
+    members: list[Member]
+
+    def chances(self) -> NDArray[np.float64]:
+        weights = np.array([(1 - member.win_rate) ** 2 + _LEAST_WEIGHT for member in self.members])
+        return np.asarray(weights / weights.sum())
+
+    def note(self, fixtures: Any) -> None:
+        played = np.bincount(fixtures.opponent, minlength=len(self.members))
+        won = np.bincount(fixtures.opponent, fixtures.outcome == WON, len(self.members))
+        for member, matches, wins in zip(self.members, played.tolist(), won.tolist(), strict=True):
+            if matches:
+                member.win_rate += (1 - _KEPT_PER_MATCH**matches) * (wins / matches - member.win_rate)
+
+    def freeze(self, name: str, planner: Planner, most: int) -> None:
+        """Past `most` copies, the one that the learner beats most often goes."""
+        frozen = [place for place, member in enumerate(self.members) if member.frozen]
+        if len(frozen) >= most:
+            del self.members[max(frozen, key=lambda place: self.members[place].win_rate)]
+        self.members.append(Member(name, planner, frozen=True))

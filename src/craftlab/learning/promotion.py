@@ -1,0 +1,86 @@
+"""An attempt at the title: held-out matches, the gate's verdict, and the change to the league."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from craftlab.combat.matches import WON, play
+from craftlab.combat.names import BUILT_IN
+from craftlab.combat.seeds import Purpose, series
+from craftlab.combat.settings import Settings
+from craftlab.learning import gate
+from craftlab.learning.evaluation import score_of
+from craftlab.learning.league import Champion, League, PoolScore, Report, changing_league, keep, now, write_league
+from craftlab.learning.policies import Policy, champion_policy, find_policy
+
+POOL_CHAMPIONS = 6
+
+
+def promote(challenger: Policy) -> Report:
+    """The league is held throughout, so a second challenger meets whoever is champion after the first."""
+    with changing_league() as league:
+        incumbent = champion_policy(league.generation())
+        pool = frozen_pool(league)
+        report = opened(max((it.attempt for it in league.reports), default=0) + 1, challenger, incumbent)
+        league.reports.append(report)
+        write_league(league)
+
+        judge(report, challenger, incumbent, pool)
+        if report.verdict == "promoted":
+            if challenger.folder:
+                keep(challenger.folder, challenger.id)
+            generation, beaten = len(league.champions) + 1, league.current
+            league.champions.append(
+                Champion(generation=generation, id=challenger.id, source=challenger.name, since=now(), replaced=beaten)
+            )
+            league.current = generation
+        write_league(league)
+        return report
+
+
+def frozen_pool(league: League) -> list[Policy]:
+    former = [champion for champion in league.champions if champion.generation != league.current]
+    return [*map(find_policy, BUILT_IN), *map(champion_policy, former[-POOL_CHAMPIONS:])]
+
+
+def opened(attempt: int, challenger: Policy, incumbent: Policy) -> Report:
+    first_seed = int(series(Purpose.PROMOTION, attempt, 1)[0])
+    names = {"challenger": challenger.named(), "incumbent": incumbent.named()}
+    return Report(attempt=attempt, started=now(), first_seed=first_seed, **names)
+
+
+def judge(report: Report, challenger: Policy, incumbent: Policy, pool: list[Policy]) -> None:
+    """Play the attempt's matches, and fill in the report."""
+    settings, seeds = Settings(), series(Purpose.PROMOTION, report.attempt, gate.MOST_MATCHES)
+    title_seeds, pool_seeds = np.split(seeds, [gate.MOST_MATCHES - 2 * gate.POOL_MATCHES])
+
+    # All are played at once, since that takes a moment. The test reads them in order and no further than it needs.
+    outcomes = play(challenger.planner, incumbent.planner, title_seeds, settings).outcome
+    pairs, report.log_likelihood_ratio = gate.sequential_test(_pair_wins(outcomes))
+    outcomes = outcomes[: 2 * pairs]
+    report.against_incumbent = score_of(outcomes, incumbent.name, settings)
+    neither, one, both = np.bincount(_pair_wins(outcomes), minlength=3).tolist()
+    report.pairs = neither, one, both
+
+    each = gate.POOL_MATCHES // len(pool) // 2 * 2
+    challenger_wins, incumbent_wins = [], []
+    for place, opponent in enumerate(pool):
+        share = pool_seeds[place * each : (place + 1) * each]
+        mine, theirs = (
+            _pair_wins(play(it.planner, opponent.planner, share, settings).outcome) for it in (challenger, incumbent)
+        )
+        report.pool.append(
+            PoolScore(opponent=opponent.name, matches=each, challenger_wins=sum(mine), incumbent_wins=sum(theirs))
+        )
+        challenger_wins += mine
+        incumbent_wins += theirs
+    report.matches = len(outcomes) + 2 * each * len(pool)
+
+    if report.log_likelihood_ratio < gate.BOUND:
+        report.verdict = "not_better" if report.log_likelihood_ratio <= -gate.BOUND else "undecided"
+    else:
+        report.verdict = "worse_against_pool" if gate.clearly_worse(challenger_wins, incumbent_wins) else "promoted"
+
+
+def _pair_wins(outcomes: NDArray[np.int32]) -> list[int]:
+    wins: list[int] = (outcomes == WON).reshape(-1, 2).sum(1).tolist()
+    return wins

@@ -1,0 +1,51 @@
+"""What a checkpoint says of the code and the machine that made it."""
+
+import contextlib
+import json
+import platform
+import subprocess
+from importlib import metadata
+from pathlib import Path
+
+import llvmlite.binding
+import torch
+
+from craftlab.core.errors import InputError, shown, suggest
+from craftlab.learning.checkpoints import Provenance
+
+
+def pick_backend(wanted: str) -> str:
+    if wanted == "cpu":
+        return wanted
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if wanted == "auto":
+        return next(filter(available.get, available))
+    if wanted not in available:
+        raise InputError(f"There is no device {shown(wanted)}. {suggest(wanted, [*available, 'auto'])}")
+    if not available[wanted]:
+        raise InputError(f"torch {torch.__version__} finds no {wanted} device here. Use --device cpu or auto.")
+    return wanted
+
+
+def provenance(backend: str) -> Provenance:
+    processor = f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}"
+    return Provenance(
+        craftlab=metadata.version("craftlab"),
+        git_revision=_git_revision(),
+        backend=backend,
+        hardware=f"{torch.cuda.get_device_name()}, {processor}" if backend == "cuda" else processor,
+        libraries={name: metadata.version(name) for name in ("numba", "numpy", "torch")},
+    )
+
+
+def _git_revision() -> str | None:
+    def git(*arguments: str) -> str:
+        command = ["git", "--no-optional-locks", "-C", str(Path(__file__).parents[1]), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True, timeout=10).stdout.strip()
+
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        git("ls-files", "--error-unmatch", "__init__.py")  # and not a virtual environment inside someone's repository
+        return git("rev-parse", "HEAD") + ("-dirty" if git("status", "--porcelain", ".") else "")
+    installed_from = json.loads(metadata.distribution("craftlab").read_text("direct_url.json") or "{}")
+    commit: str | None = installed_from.get("vcs_info", {}).get("commit_id")
+    return commit

@@ -1,0 +1,81 @@
+"""From what a user asks for to a trainer and its folder. Nothing is written until all of it has been checked."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from craftlab.combat.settings import Settings
+from craftlab.core.errors import InputError
+from craftlab.core.paths import output_folder
+from craftlab.core.records import PARTIAL
+from craftlab.core.sealed import LOCK
+from craftlab.learning.checkpoints import CHECKPOINTS, find_checkpoint
+from craftlab.learning.config import TrainingConfig
+from craftlab.learning.policies import find_policy
+from craftlab.learning.provenance import pick_backend
+from craftlab.learning.trainer import Trainer
+
+
+@dataclass(frozen=True)
+class Request:
+    out: Path | None
+    resume: Path | None
+    seed: int | None
+    settings: dict[str, Any]
+    """Only those that were given."""
+    origin: str | None
+    opponents: list[str]
+    device: str
+
+    def open(self) -> tuple[Trainer, Path]:
+        backend = pick_backend(self.device)
+        return self._resumed(self.resume, backend) if self.resume else self._fresh(backend)
+
+    def _fresh(self, backend: str) -> tuple[Trainer, Path]:
+        settings, vary_latency = Settings.checked(**self.settings), "latency_ms" not in self.settings
+        config = TrainingConfig(seed=self.seed or 0, settings=settings, vary_latency=vary_latency)
+        if self.opponents:
+            config.freeze_every = 0
+        trainer = Trainer(config, backend)
+        if self.opponents:
+            trainer.face_only([find_policy(name) for name in self.opponents])
+        if self.origin is not None:
+            trainer.begin_from(find_policy(self.origin))
+        return trainer, self._new_folder(config.seed)
+
+    def _resumed(self, resume: Path, backend: str) -> tuple[Trainer, Path]:
+        checkpoint = find_checkpoint(resume).resolve()
+        trainer = Trainer.load(checkpoint, backend)
+        config = trainer.config
+        kept = config.settings.model_dump() | {"seed": config.seed}
+        if config.vary_latency:
+            kept["latency_ms"] = None
+        changed = [
+            name for name, value in (self.settings | {"seed": self.seed}).items() if value not in (None, kept[name])
+        ]
+        if self.origin is not None:
+            changed.append("from")
+        if self.opponents and not trainer.faces_only([find_policy(name) for name in self.opponents]):
+            changed.append("opponent")
+        if changed:
+            raise InputError(
+                f"--{changed[0].replace('_', '-')} cannot change when a run is resumed. "
+                f"Leave it out, or begin a new run with --from {resume} in place of --resume."
+            )
+        own = checkpoint.parents[1] if checkpoint.parent.name == CHECKPOINTS else None
+        if own and (self.out is None or self.out.resolve() == own):
+            return trainer, own
+        return trainer, self._new_folder(config.seed)
+
+    def _new_folder(self, seed: int) -> Path:
+        if self.out and self.out.is_dir():
+            if any((self.out / CHECKPOINTS).glob("[0-9]*")):
+                raise InputError(f"{self.out} holds a training run. Continue it with --resume, or choose a new folder.")
+            if _killed_before_its_first_checkpoint(self.out):
+                return self.out.resolve()
+        return output_folder(self.out, "training", f"seed{seed}")
+
+
+def _killed_before_its_first_checkpoint(run: Path) -> bool:
+    names = {path.name for path in run.iterdir()}
+    return names <= {LOCK, CHECKPOINTS} and all(path.name.endswith(PARTIAL) for path in (run / CHECKPOINTS).glob("*"))

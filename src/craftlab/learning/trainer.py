@@ -1,0 +1,167 @@
+"""The state of a training run: how it begins, how one update changes it, and how it is stored."""
+
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import fmean
+from typing import Self
+
+import numpy as np
+import safetensors.numpy
+import torch
+
+from craftlab.combat.compiled import Floats
+from craftlab.combat.matches import DRAWN, WON
+from craftlab.combat.names import BUILT_IN, INTENTS
+from craftlab.combat.tactics.network import get_weights, set_weights, weight_shapes
+from craftlab.combat.tactics.planner import built_in, trained
+from craftlab.core.errors import InputError, SystemFault
+from craftlab.learning.checkpoints import (
+    POLICY,
+    TRAINER,
+    Checkpoint,
+    Opponent,
+    PolicyName,
+    Score,
+    checkpoint_name,
+    read_checkpoint,
+    write_checkpoint,
+)
+from craftlab.learning.config import TrainingConfig
+from craftlab.learning.evaluation import validate
+from craftlab.learning.metrics import Metrics
+from craftlab.learning.policies import Policy, checked_weights, read_tensors, weights_id
+from craftlab.learning.pool import Member, Pool
+from craftlab.learning.ppo import Learner, Trainee
+from craftlab.learning.provenance import provenance
+from craftlab.learning.rollouts import gather
+
+VALIDATION_MATCHES = 200
+VALIDATION_LATENCIES_MS = (0, 100)
+
+
+def _by_pool_name(opponents: Sequence[Policy]) -> dict[str, Policy]:
+    return {policy.id if policy.folder is None else f"policy:{policy.id}": policy for policy in opponents}
+
+
+class Trainer:
+    def __init__(self, config: TrainingConfig, backend: str = "cpu", threads: int | None = None) -> None:
+        """With random weights, against every built-in policy."""
+        self.config, self.threads, self._provenance = config, threads, provenance(backend)
+        self.updates, self.steps, self.seconds = 0, 0, 0.0
+        self.learner = Learner(config, self._random(), None if backend == "cpu" else torch.device(backend))
+        self.pool = Pool([Member(name, built_in(name)) for name in BUILT_IN])
+        self.parent: PolicyName | None = None
+        self.origin: PolicyName | None = None
+
+    def face_only(self, opponents: Sequence[Policy]) -> None:
+        self.pool = Pool([Member(name, it.planner) for name, it in _by_pool_name(opponents).items()])
+
+    def faces_only(self, opponents: Sequence[Policy]) -> bool:
+        return _by_pool_name(opponents).keys() == {member.name for member in self.pool.members}
+
+    def begin_from(self, policy: Policy) -> None:
+        """Take its weights, and its critic's if they were kept."""
+        if policy.folder is None:
+            raise InputError(f"{policy.name} is a script, so it has no weights to begin from.")
+        set_weights(self.learner.actor.network, get_weights(policy.planner.network))
+        if (path := policy.folder / TRAINER).exists():
+            critic = checked_weights(read_tensors(path), "critic.weights.", weight_shapes(1), path)
+            set_weights(self.learner.critic.network, critic)
+        self.parent = self.origin = policy.named()
+
+    def update(self) -> Metrics:
+        began, config, members = time.perf_counter(), self.config, self.pool.members
+        self.updates += 1
+        random, sampling = self._random(), trained(self.learner.actor.weights(), sample=True)
+        opponents = [member.planner for member in members]
+        steps, fixtures = gather(sampling, opponents, self.pool.chances(), config, random, self.threads)
+        losses = self.learner.learn(steps, self.updates, random, self.threads)
+        if not np.isfinite(losses).all():
+            raise SystemFault(f"Training diverged in update {self.updates}. The last checkpoint is unharmed.")
+        self.pool.note(fixtures)
+        if config.freeze_every and self.updates % config.freeze_every == 0:
+            self.pool.freeze(f"update:{self.updates}", sampling, config.most_frozen)
+
+        win_rates = {member.name: member.win_rate for member in members if not member.frozen}
+        if frozen := [member.win_rate for member in members if member.frozen]:
+            win_rates["frozen"] = fmean(frozen)
+        shares = np.bincount(steps.intent, minlength=len(INTENTS)) / len(steps)
+        took = time.perf_counter() - began
+        self.steps, self.seconds = self.steps + len(steps), self.seconds + took
+        return Metrics(
+            update=self.updates,
+            steps=self.steps,
+            seconds=round(self.seconds, 3),
+            steps_per_second=round(len(steps) / took),
+            matches=len(fixtures),
+            win_rate=round((fixtures.outcome == WON).mean(), 4),
+            draw_rate=round((fixtures.outcome == DRAWN).mean(), 4),
+            win_rates={name: round(rate, 4) for name, rate in win_rates.items()},
+            intents=dict(zip(INTENTS, shares.round(4).tolist(), strict=True)),
+            **{name: round(value, 6) for name, value in losses._asdict().items()},
+        )
+
+    def _random(self) -> np.random.Generator:
+        return np.random.default_rng([self.config.seed, self.updates])
+
+    def _validate(self) -> list[Score]:
+        planner, settings = trained(self.learner.actor.weights()), self.config.settings
+        latencies = VALIDATION_LATENCIES_MS if self.config.vary_latency else [settings.latency_ms]
+        return [
+            validate(planner, it.planner, it.name, VALIDATION_MATCHES, settings.model_copy(update={"latency_ms": ms}))
+            for ms in latencies
+            for it in self.pool.members
+            if not it.frozen
+        ]
+
+    def save(self, run: Path) -> Checkpoint:
+        weights, members = self.learner.actor.weights(), self.pool.members
+        tensors: dict[str, Floats] = {}
+        for role, trainee in self._trainees().items():
+            tensors |= {f"{role}.{name}": values for name, values in trainee.state().items()}
+        for member in members:
+            if member.name not in BUILT_IN:
+                tensors |= {f"{member.name}.{name}": it for name, it in get_weights(member.planner.network).items()}
+        checkpoint = Checkpoint(
+            **self._provenance.model_dump(),
+            id=weights_id(weights),
+            written=datetime.now(UTC).replace(microsecond=0),
+            parent=self.parent,
+            origin=self.origin,
+            seed=self.config.seed,
+            updates=self.updates,
+            steps=self.steps,
+            seconds=round(self.seconds, 3),
+            config=self.config,
+            validation=self._validate(),
+            pool=[Opponent(name=it.name, frozen=it.frozen, win_rate=it.win_rate) for it in members],
+        )
+        files = {POLICY: safetensors.numpy.save(weights), TRAINER: safetensors.numpy.save(tensors)}
+        write_checkpoint(run / checkpoint_name(self.updates), checkpoint, files)
+        self.parent = PolicyName(name=checkpoint_name(self.updates), id=checkpoint.id)
+        return checkpoint
+
+    @classmethod
+    def load(cls, folder: Path, backend: str = "cpu", threads: int | None = None) -> Self:
+        saved, path = read_checkpoint(folder), folder / TRAINER
+        if not path.exists():
+            raise InputError(f"{folder} holds only a policy, so it cannot be resumed. Train on from it with --from.")
+        trainer, tensors = cls(saved.config, backend, threads), read_tensors(path)
+        trainer.updates, trainer.steps, trainer.seconds = saved.updates, saved.steps, saved.seconds
+        trainer.parent, trainer.origin = PolicyName(name=checkpoint_name(saved.updates), id=saved.id), saved.origin
+        for role, trainee in trainer._trainees().items():
+            shapes = {name: values.shape for name, values in trainee.state().items()}
+            trainee.restore(checked_weights(tensors, f"{role}.", shapes, path))
+        trainer.pool.members.clear()
+        for it in saved.pool:
+            if it.name in BUILT_IN:
+                planner = built_in(it.name)
+            else:
+                planner = trained(checked_weights(tensors, f"{it.name}.", weight_shapes(), path), sample=it.frozen)
+            trainer.pool.members.append(Member(it.name, planner, it.frozen, it.win_rate))
+        return trainer
+
+    def _trainees(self) -> dict[str, Trainee]:
+        return {"actor": self.learner.actor, "critic": self.learner.critic}
