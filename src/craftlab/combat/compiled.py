@@ -4,13 +4,14 @@ import contextlib
 import functools
 import hashlib
 import inspect
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast, get_args, get_type_hints
 
 import numba
 import numpy as np
-from numba.core import cgutils
+from numba.core import cgutils, event
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -44,6 +45,8 @@ def layout(struct: type[Struct]) -> np.dtype[np.void]:
     if struct not in _layouts:
         fields = []
         for name, hint in get_type_hints(struct, include_extras=True).items():
+            if hasattr(np.recarray, name):
+                raise TypeError(f"NumPy's own attribute would hide {struct.__name__}.{name}.")
             kind, *shape = get_args(hint)[1:] or [hint]
             fields.append((name, layout(kind) if issubclass(kind, Struct) else kind, *shape))
         _layouts[struct] = np.dtype(fields, align=True)
@@ -112,6 +115,23 @@ def entry(function: F) -> F:
     finally:
         config.CACHE_DIR = usual
     return cast(F, compiled)
+
+
+class _Notice(event.Listener):
+    """Explains the wait when something is not in the cache."""
+
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("craftlab."):
+            self.given = True
+            logging.getLogger(__name__).info("Compiling the simulator (once; up to a minute)...")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 @functools.cache

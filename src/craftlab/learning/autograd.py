@@ -1,33 +1,60 @@
-"""PPO's losses in torch, for a GPU."""
+"""PPO's losses and Adam in torch, for a GPU."""
 
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
+from torch.optim.adam import adam
 
 from craftlab.combat.compiled import layout
 from craftlab.combat.tactics.network import OUTPUTS, Network
+from craftlab.learning.adam import BETA1, BETA2, EPSILON, Trainee
 from craftlab.learning.gradients import Objective
 
-_COLUMNS = ("observation", "intent", "chance", "advantage", "value")
+_ADAM: dict[str, Any] = {"beta1": BETA1, "beta2": BETA2, "eps": EPSILON}
+_ADAM |= {"weight_decay": 0.0, "amsgrad": False, "maximize": False, "foreach": False}
 
 
-def to_tensors(steps: Any, device: torch.device) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(np.ascontiguousarray(steps[name])).to(device) for name in _COLUMNS}
+def fit(
+    trainee: Trainee,
+    objective: Objective,
+    steps: Any,
+    minibatches: list[NDArray[np.int64]],
+    rate: float,
+    max_norm: float,
+    device: str,
+) -> None:
+    """One step of Adam for each minibatch."""
+    rows, count = torch.tensor(trainee.rows, device=device), torch.tensor(float(trainee.steps))
+    weights, momentum, variance, _ = rows
+    columns, sums = to_tensors(steps, device), torch.zeros(3, device=device)
+    for chosen in minibatches:
+        gradient, more = differentiate(weights, objective, columns, torch.tensor(chosen, device=device))
+        gradient *= max_norm / torch.linalg.vector_norm(gradient).clamp_(min=max_norm)
+        adam([weights], [gradient], [momentum], [variance], [], [count], lr=rate, **_ADAM)
+        sums += more
+    trainee.rows[:], trainee.steps = rows.cpu().numpy(), trainee.steps + len(minibatches)
+    objective.loss, objective.entropy, objective.divergence = sums.tolist()
+
+
+def to_tensors(steps: Any, device: str) -> list[Tensor]:
+    columns = steps["observation"]["values"], *(steps[name] for name in ("intent", "chance", "advantage", "value"))
+    return [torch.from_numpy(np.ascontiguousarray(column)).to(device) for column in columns]
 
 
 def differentiate(
-    weights: Tensor, objective: Objective, steps: dict[str, Tensor], chosen: Tensor
+    weights: Tensor, objective: Objective, columns: list[Tensor], chosen: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The gradient of the mean loss over the chosen steps, and their sums of loss, entropy and divergence."""
     weights = weights.detach().requires_grad_()
-    observation, intent, chance, advantage, value = (steps[name][chosen] for name in _COLUMNS)
+    observation, intent, chance, advantage, value = (column[chosen] for column in columns)
     scores = _forward(weights, observation)
     if objective.actor:
         logs = scores[:, :OUTPUTS].log_softmax(1)
         log_ratio = logs.gather(1, intent.long()[:, None])[:, 0] - chance.log()
-        ratio, clip = log_ratio.exp(), float(objective.clip)
+        ratio, clip = log_ratio.exp(), float(objective.clip_range)
         loss = -torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
         entropy, divergence = -(logs.exp() * logs).sum(1), ratio - 1 - log_ratio
     else:

@@ -5,33 +5,35 @@ and back without leaving the cache.
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from craftlab.combat.compiled import F64, Floats, Struct, clear, entry, f32, kernel
+from craftlab.combat.compiled import F64, Floats, Struct, clear, copy, entry, f32, kernel, new
 from craftlab.combat.tactics.network import (
     HIDDEN,
     INPUTS,
     OUTPUTS,
     PADDED_OUTPUTS,
     Network,
-    add_hidden_rows,
     hidden_layer,
     output_layer,
     softmax,
 )
+from craftlab.combat.tactics.vectors import row_product
+from craftlab.learning.adam import Trainee
 from craftlab.learning.rollouts import Step
 
 _BLOCK = 32
+_add_rows, _carry_back = row_product(HIDDEN, "added"), row_product(HIDDEN, "gated")
 
 
 class Objective(Struct):
     """The actor's clipped objective with an entropy bonus, or the critic's half squared error."""
 
     actor: Annotated[bool, np.bool_]
-    clip: F64
+    clip_range: F64
     entropy_bonus: F64
     # Sums over the steps seen.
     loss: F64
@@ -42,7 +44,6 @@ class Objective(Struct):
 class Workspace(Struct):
     """A block's activations, and the loss's slopes at them."""
 
-    inputs: Annotated[Floats, np.float32, (_BLOCK, INPUTS)]
     first: Annotated[Floats, np.float32, (_BLOCK, HIDDEN)]
     second: Annotated[Floats, np.float32, (_BLOCK, HIDDEN)]
     scores: Annotated[Floats, np.float32, (_BLOCK, PADDED_OUTPUTS)]
@@ -53,6 +54,22 @@ class Workspace(Struct):
     turned_weight3: Annotated[Floats, np.float32, (PADDED_OUTPUTS, HIDDEN)]
     turned_gradient3: Annotated[Floats, np.float32, (PADDED_OUTPUTS, HIDDEN)]
     ones: Annotated[Floats, np.float32, _BLOCK]
+    steps: Annotated[Any, Step, _BLOCK]
+
+
+def fit(
+    trainee: Trainee,
+    objective: Objective,
+    steps: Any,
+    minibatches: list[NDArray[np.int64]],
+    rate: float,
+    max_norm: float,
+) -> None:
+    """One step of Adam for each minibatch."""
+    work = new(Workspace)
+    for chosen in minibatches:
+        differentiate(trainee.network, trainee.gradient, objective, steps, chosen, work)
+        trainee.descend(rate, max_norm)
 
 
 @entry
@@ -60,7 +77,7 @@ def estimate_values(critic: Network, steps: list[Step], work: Workspace) -> None
     for first in range(0, len(steps), _BLOCK):
         count = min(_BLOCK, len(steps) - first)
         for row in range(count):
-            _load(work, row, steps[first + row])
+            copy(work.steps[row], steps[first + row])
         _forward(critic, work, count)
         for row in range(count):
             steps[first + row].value = work.scores[row, 0]
@@ -85,10 +102,10 @@ def differentiate(
     for first in range(0, len(chosen), _BLOCK):
         count = min(_BLOCK, len(chosen) - first)
         for row in range(count):
-            _load(work, row, steps[chosen[first + row]])
+            copy(work.steps[row], steps[chosen[first + row]])
         _forward(network, work, count)
         for row in range(count):
-            step = steps[chosen[first + row]]
+            step = work.steps[row]
             if objective.actor:
                 _actor_slopes(objective, step, work.scores[row], work.score_slopes[row], share)
             else:
@@ -109,7 +126,7 @@ def _actor_slopes(objective: Objective, step: Step, scores: Floats, slopes: Floa
         entropy -= chances[intent] * (scores[intent] - offset)
     ratio = chances[step.intent] / step.chance
     gain = ratio * step.advantage
-    clipped_gain = min(max(ratio, 1 - objective.clip), 1 + objective.clip) * step.advantage
+    clipped_gain = min(max(ratio, 1 - objective.clip_range), 1 + objective.clip_range) * step.advantage
     objective.loss -= min(gain, clipped_gain)
     objective.entropy += entropy
     objective.divergence += ratio - 1 - (scores[step.intent] - offset - math.log(step.chance))
@@ -122,46 +139,38 @@ def _actor_slopes(objective: Objective, step: Step, scores: Floats, slopes: Floa
 
 
 @kernel
-def _load(work: Workspace, row: int, step: Step) -> None:
-    for place in range(INPUTS):
-        work.inputs[row, place] = step.observation[place]
-
-
-@kernel
 def _forward(network: Network, work: Workspace, count: int) -> None:
     for row in range(count):
-        hidden_layer(work.inputs[row], network.weight1, network.bias1, work.first[row])
+        hidden_layer(work.first[row], network.bias1, work.steps[row].observation.values, network.weight1)
     for row in range(count):
-        hidden_layer(work.first[row], network.weight2, network.bias2, work.second[row])
+        hidden_layer(work.second[row], network.bias2, work.first[row], network.weight2)
     for row in range(count):
-        output_layer(work.second[row], network.weight3, network.bias3, work.scores[row])
+        output_layer(work.scores[row], network.bias3, work.second[row], network.weight3)
 
 
 @kernel
 def _backward(gradient: Network, work: Workspace, count: int, outputs: int) -> None:
     for row in range(count):
-        _carry_back(work.score_slopes[row, :outputs], work.turned_weight3, work.second[row], work.second_slopes[row])
+        _carry_back(work.second_slopes[row], work.second[row], work.score_slopes[row, :outputs], work.turned_weight3)
         for output in range(outputs):
             gradient.bias3[output] += work.score_slopes[row, output]
-    for row in range(count):
-        _carry_back(work.second_slopes[row], work.turned_weight2, work.first[row], work.first_slopes[row])
     for output in range(outputs):
-        add_hidden_rows(work.turned_gradient3[output], work.score_slopes[:count, output], work.second)
+        _gain(work.turned_gradient3[output], work.score_slopes[:count, output], work.second)
+
+    for row in range(count):
+        _carry_back(work.first_slopes[row], work.first[row], work.second_slopes[row], work.turned_weight2)
     for unit in range(HIDDEN):
-        add_hidden_rows(gradient.weight2[unit], work.first[:count, unit], work.second_slopes)
-    add_hidden_rows(gradient.bias2, work.ones[:count], work.second_slopes)
+        _gain(gradient.weight2[unit], work.first[:count, unit], work.second_slopes)
+    _gain(gradient.bias2, work.ones[:count], work.second_slopes)
+
     for unit in range(INPUTS):
-        add_hidden_rows(gradient.weight1[unit], work.inputs[:count, unit], work.first_slopes)
-    add_hidden_rows(gradient.bias1, work.ones[:count], work.first_slopes)
+        _gain(gradient.weight1[unit], work.steps[:count]["observation"]["values"][:, unit], work.first_slopes)
+    _gain(gradient.bias1, work.ones[:count], work.first_slopes)
 
 
 @kernel
-def _carry_back(later_slopes: Floats, turned_weight: Floats, activations: Floats, slopes: Floats) -> None:
-    for unit in range(HIDDEN):
-        slopes[unit] = 0
-    add_hidden_rows(slopes, later_slopes, turned_weight)
-    for unit in range(HIDDEN):
-        slopes[unit] = slopes[unit] if activations[unit] > 0 else f32(0)
+def _gain(gradient: Floats, factors: Floats, slopes: Floats) -> None:
+    _add_rows(gradient, gradient, factors, slopes)
 
 
 @kernel

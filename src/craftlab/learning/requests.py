@@ -29,7 +29,9 @@ class Request:
 
     def open(self) -> tuple[Trainer, Path]:
         backend = pick_backend(self.device)
-        return self._resumed(self.resume, backend) if self.resume else self._fresh(backend)
+        trainer, run = self._resumed(self.resume, backend) if self.resume else self._fresh(backend)
+        trainer.warm_up()
+        return trainer, run
 
     def _fresh(self, backend: str) -> tuple[Trainer, Path]:
         settings, vary_latency = Settings.checked(**self.settings), "latency_ms" not in self.settings

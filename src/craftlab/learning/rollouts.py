@@ -10,12 +10,12 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from craftlab.combat.compiled import F32, F64, I32, Flag, Floats, Struct, entry, new, several
+from craftlab.combat.compiled import F32, F64, I32, Flag, Struct, copy, entry, new, several
 from craftlab.combat.duel import UNDECIDED, Duel, configure, start
 from craftlab.combat.matches import outcome, standing, step
 from craftlab.combat.seeds import Purpose, match_seeds
 from craftlab.combat.settings import MAX_LATENCY_MS, TICKS_PER_SECOND
-from craftlab.combat.tactics.network import INPUTS
+from craftlab.combat.tactics.network import Inputs
 from craftlab.combat.tactics.planner import TICKS_PER_STEP, Planner, lined_up, plan
 from craftlab.combat.threads import in_shares
 from craftlab.learning.config import TrainingConfig
@@ -24,7 +24,7 @@ _SHORT_MATCH_STEPS = 16  # a lane of matches that are shorter than this on avera
 
 
 class Step(Struct):
-    observation: Annotated[Floats, np.float32, INPUTS]
+    observation: Inputs
     intent: I32
     chance: F32
     """That the learner had of drawing this intent."""
@@ -98,8 +98,7 @@ def _play_lane(
         while duel.winner == UNDECIDED:
             taken, before = steps[count], standing(duel, seat)
             plan(learner, me.mind, me.snapshot, duel.units)
-            for place in range(INPUTS):
-                taken.observation[place] = duel.units.inputs[place]
+            copy(taken.observation, duel.units.inputs)
             taken.intent, taken.chance = me.mind.intent, duel.units.chance
             plan(opponents[fixture.opponent], them.mind, them.snapshot, duel.units)
             step(duel)

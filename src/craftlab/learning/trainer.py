@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 import safetensors.numpy
-import torch
 
 from craftlab.combat.compiled import Floats
 from craftlab.combat.matches import DRAWN, WON
@@ -17,6 +16,7 @@ from craftlab.combat.names import BUILT_IN, INTENTS
 from craftlab.combat.tactics.network import get_weights, set_weights, weight_shapes
 from craftlab.combat.tactics.planner import built_in, trained
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.learning.adam import Trainee
 from craftlab.learning.checkpoints import (
     POLICY,
     TRAINER,
@@ -33,7 +33,7 @@ from craftlab.learning.evaluation import validate
 from craftlab.learning.metrics import Metrics
 from craftlab.learning.policies import Policy, checked_weights, read_tensors, weights_id
 from craftlab.learning.pool import Member, Pool
-from craftlab.learning.ppo import Learner, Trainee
+from craftlab.learning.ppo import Learner
 from craftlab.learning.provenance import provenance
 from craftlab.learning.rollouts import gather
 
@@ -50,7 +50,7 @@ class Trainer:
         """With random weights, against every built-in policy."""
         self.config, self.threads, self._provenance = config, threads, provenance(backend)
         self.updates, self.steps, self.seconds = 0, 0, 0.0
-        self.learner = Learner(config, self._random(), None if backend == "cpu" else torch.device(backend))
+        self.learner = Learner(config, self._random(), None if backend == "cpu" else backend)
         self.pool = Pool([Member(name, built_in(name)) for name in BUILT_IN])
         self.parent: PolicyName | None = None
         self.origin: PolicyName | None = None
@@ -70,6 +70,12 @@ class Trainer:
             critic = checked_weights(read_tensors(path), "critic.weights.", weight_shapes(1), path)
             set_weights(self.learner.critic.network, critic)
         self.parent = self.origin = policy.named()
+
+    def warm_up(self) -> None:
+        """Compile all that training calls, on a trainer of its own, so that none of a run's time goes on it."""
+        spare = Trainer(self.config.model_copy(update={"lanes": 1, "lane_steps": 1}), self._provenance.backend)
+        spare.update()
+        validate(spare.pool.members[0].planner, spare.pool.members[0].planner, "", 1, self.config.settings)
 
     def update(self) -> Metrics:
         began, config, members = time.perf_counter(), self.config, self.pool.members
@@ -117,7 +123,10 @@ class Trainer:
         ]
 
     def save(self, run: Path) -> Checkpoint:
-        weights, members = self.learner.actor.weights(), self.pool.members
+        began, weights, members = time.perf_counter(), self.learner.actor.weights(), self.pool.members
+        validation = self._validate()
+        if self.updates:
+            self.seconds += time.perf_counter() - began
         tensors: dict[str, Floats] = {}
         for role, trainee in self._trainees().items():
             tensors |= {f"{role}.{name}": values for name, values in trainee.state().items()}
@@ -135,7 +144,7 @@ class Trainer:
             steps=self.steps,
             seconds=round(self.seconds, 3),
             config=self.config,
-            validation=self._validate(),
+            validation=validation,
             pool=[Opponent(name=it.name, frozen=it.frozen, win_rate=it.win_rate) for it in members],
         )
         files = {POLICY: safetensors.numpy.save(weights), TRAINER: safetensors.numpy.save(tensors)}

@@ -8,7 +8,14 @@ from pathlib import Path
 from craftlab.core.errors import InputError
 from craftlab.core.locks import sole_writer
 from craftlab.core.sealed import clear_partials
-from craftlab.learning.checkpoints import CHECKPOINTS, Checkpoint, checkpoint_name, find_checkpoint, read_checkpoint
+from craftlab.learning.checkpoints import (
+    CHECKPOINTS,
+    Checkpoint,
+    PolicyName,
+    checkpoint_name,
+    find_checkpoint,
+    read_checkpoint,
+)
 from craftlab.learning.journal import Journal
 from craftlab.learning.metrics import Metrics
 from craftlab.learning.trainer import Trainer
@@ -41,9 +48,6 @@ def _first_checkpoint(trainer: Trainer, run: Path) -> Checkpoint:
     if not any((run / CHECKPOINTS).glob("[0-9]*")):
         return trainer.save(run)
     latest = read_checkpoint(find_checkpoint(run))
-    if trainer.parent is None or (trainer.parent.name, trainer.parent.id) != (
-        checkpoint_name(latest.updates),
-        latest.id,
-    ):
+    if trainer.parent != PolicyName(name=checkpoint_name(latest.updates), id=latest.id):
         raise InputError(f"{run} has gone on to update {latest.updates}, which this would overwrite. Give a new --out.")
     return latest

@@ -8,7 +8,7 @@ from craftlab.combat.chance import Dice, seed_dice, uniform
 from craftlab.combat.compiled import F64, I32, Struct, kernel, routine
 from craftlab.combat.names import Intent
 from craftlab.combat.rules.angles import yaw_towards
-from craftlab.combat.rules.melee import INVULNERABLE_TICKS, REACH, SHIELD_DELAY, STRONG_CHARGE, ray_meets_box
+from craftlab.combat.rules.melee import INVULNERABLE_TICKS, REACH, STRONG_CHARGE, ray_meets_box
 from craftlab.combat.rules.movement import Input, height
 from craftlab.combat.snapshot import Snapshot
 from craftlab.combat.tactics.hands import Aim, look, look_at_opponent, release, walk, waver
@@ -155,17 +155,19 @@ def _reposition(mind: Mind, snapshot: Snapshot, keys: Input) -> None:
 def _strike(mind: Mind, snapshot: Snapshot, keys: Input) -> None:
     """One click, when it should be strong and land."""
     percept = mind.percept
-    if _wait(snapshot) == 0 and percept.gap < _SURE_REACH:
+    if _wait(snapshot) == 0 and percept.gap < _SURE_REACH and not snapshot.me.using_item:
         tall = height(percept.opponent.crouching)
         keys.attack = ray_meets_box(mind.aim.yaw, mind.aim.pitch, percept.dx, percept.dy, percept.dz, tall, _SURE_REACH)
 
 
 @kernel
 def _guard(mind: Mind, snapshot: Snapshot, keys: Input) -> None:
-    """Hold the shield up while the weapon charges, and lower it in time to click."""
-    wait = _wait(snapshot)
-    worth_raising = snapshot.me.using_item or wait > SHIELD_DELAY + 1
-    keys.use = snapshot.me.shield_ready and wait > 1 and worth_raising and mind.percept.gap < REACH + 2
+    """Hold the shield up against an opponent on the attack, and lower it to answer a swing."""
+    if snapshot.me.shield_ready:
+        percept, them = mind.percept, mind.percept.opponent
+        attacking = them.ticks_since_swing < 3 * ready_after(snapshot) or percept.their_approach > 0.1
+        answering = them.ticks_since_swing < 3 and _wait(snapshot) <= 1 and not keys.attack
+        keys.use = attacking and percept.gap < REACH + 3 and not (answering or them.using_item)
 
 
 @kernel

@@ -13,11 +13,11 @@ from craftlab.combat.chance import Dice, uniform
 from craftlab.combat.compiled import F32, Floats, Struct, f32, kernel, routine
 from craftlab.combat.names import INTENTS
 from craftlab.combat.tactics.observation import FEATURES
-from craftlab.combat.tactics.vectors import row_adder
+from craftlab.combat.tactics.vectors import row_product
 
 INPUTS, HIDDEN, OUTPUTS = len(FEATURES), 64, len(INTENTS)
 PADDED_OUTPUTS = 8  # a whole vector register
-add_hidden_rows, _add_output_rows = row_adder(HIDDEN), row_adder(PADDED_OUTPUTS)
+hidden_layer, output_layer = row_product(HIDDEN, "rectified"), row_product(PADDED_OUTPUTS, "added", chains=8)
 
 
 class Network(Struct):
@@ -31,10 +31,16 @@ class Network(Struct):
     bias3: Annotated[Floats, np.float32, PADDED_OUTPUTS]
 
 
+class Inputs(Struct):
+    """An observation, as a record so that it is copied whole."""
+
+    values: Annotated[Floats, np.float32, INPUTS]
+
+
 class Activations(Struct):
     first: Annotated[Floats, np.float32, HIDDEN]
     second: Annotated[Floats, np.float32, HIDDEN]
-    inputs: Annotated[Floats, np.float32, INPUTS]
+    inputs: Inputs
     scores: Annotated[Floats, np.float32, PADDED_OUTPUTS]
     chance: F32
     """Of the intent that was last drawn."""
@@ -77,25 +83,9 @@ def choose(network: Network, units: Activations, sample: bool, dice: Dice) -> in
 
 @kernel
 def forward(network: Network, units: Activations) -> None:
-    hidden_layer(units.inputs, network.weight1, network.bias1, units.first)
-    hidden_layer(units.first, network.weight2, network.bias2, units.second)
-    output_layer(units.second, network.weight3, network.bias3, units.scores)
-
-
-@kernel
-def hidden_layer(inputs: Floats, weight: Floats, bias: Floats, out: Floats) -> None:
-    for unit in range(HIDDEN):
-        out[unit] = bias[unit]
-    add_hidden_rows(out, inputs, weight)
-    for unit in range(HIDDEN):
-        out[unit] = max(out[unit], f32(0))
-
-
-@kernel
-def output_layer(inputs: Floats, weight: Floats, bias: Floats, out: Floats) -> None:
-    for unit in range(PADDED_OUTPUTS):
-        out[unit] = bias[unit]
-    _add_output_rows(out, inputs, weight)
+    hidden_layer(units.first, network.bias1, units.inputs.values, network.weight1)
+    hidden_layer(units.second, network.bias2, units.first, network.weight2)
+    output_layer(units.scores, network.bias3, units.second, network.weight3)
 
 
 @kernel

@@ -30,7 +30,7 @@ class Planner(Struct):
 def plan(planner: Planner, mind: Mind, snapshot: Snapshot, units: Activations) -> None:
     """Set `mind.intent`. A network leaves its observation in `units.inputs`."""
     if planner.trained:
-        observe(mind, snapshot, units.inputs)
+        observe(mind, snapshot, units.inputs.values)
         mind.intent = choose(planner.network, units, planner.sample, mind.dice)
     else:
         mind.intent = planner.playbook[veteran.situation(mind, snapshot)]

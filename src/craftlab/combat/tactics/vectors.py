@@ -4,8 +4,9 @@ Numba's own loops keep their sums in memory. These stay in registers, and add in
 multiplies, so every processor gives the same bits.
 """
 
+import functools
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numba
 from llvmlite import ir
@@ -14,35 +15,53 @@ from numba.extending import intrinsic
 
 from craftlab.combat.compiled import Floats
 
+Product = Callable[[Floats, Floats, Floats, Floats], None]
 
-def row_adder(width: int) -> Callable[[Floats, Floats, Floats], None]:
-    """Makes `add(out, factors, rows)` for compiled code: `out += factors @ rows`.
 
-    `out` and each row hold `width` adjacent 32-bit floats. `factors` may be a column of a matrix.
+def row_product(width: int, kind: Literal["added", "rectified", "gated"], chains: int = 1) -> Product:
+    """Makes `product(out, other, factors, rows)` for compiled code. By its kind, it sets `out` to one of these:
+
+        other + factors @ rows
+        max(other + factors @ rows, 0)
+        factors @ rows where other > 0, and 0 elsewhere
+
+    `out`, `other` and each row hold `width` adjacent 32-bit floats. `factors` may be a column of a matrix. Narrow
+    rows would wait for each other's sums, so they take turns among `chains` of them, which must divide their number.
     """
     vector = ir.VectorType(ir.FloatType(), width)
+    zeros, first_lane = vector(None), ir.VectorType(ir.IntType(32), width)(None)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kinds = signature.args
-        arrays = [context.make_array(kind)(context, builder, it) for kind, it in zip(kinds, arguments, strict=True)]
-        zero = context.get_constant(numba.intp, 0)
+        types = signature.args
+        arrays = [context.make_array(its)(context, builder, it) for its, it in zip(types, arguments, strict=True)]
+        number = functools.partial(context.get_constant, numba.intp)
 
         def address(argument: int, *indexes: Any) -> Any:
-            return cgutils.get_item_pointer(context, builder, kinds[argument], arrays[argument], indexes)
+            return cgutils.get_item_pointer(context, builder, types[argument], arrays[argument], indexes)
+
+        def row(argument: int, *indexes: Any) -> Any:
+            return builder.bitcast(address(argument, *indexes, number(0)), vector.as_pointer())
 
         fma_type = ir.FunctionType(vector, [vector] * 3)
         fma = cgutils.get_or_insert_function(builder.module, fma_type, f"llvm.fma.v{width}f32")
-        out = builder.bitcast(address(0, zero), vector.as_pointer())
-        total = cgutils.alloca_once_value(builder, builder.load(out, align=4))
-        with cgutils.for_range(builder, builder.extract_value(arrays[1].shape, 0)) as loop:
-            factor = builder.insert_element(vector(None), builder.load(address(1, loop.index)), zero)
-            everywhere = builder.shuffle_vector(factor, factor, ir.VectorType(ir.IntType(32), width)(None))
-            row = builder.load(builder.bitcast(address(2, loop.index, zero), vector.as_pointer()), align=4)
-            builder.store(builder.call(fma, [everywhere, row, builder.load(total)]), total)
-        builder.store(builder.load(total), out, align=4)
+        starts = [zeros if chain or kind == "gated" else builder.load(row(1), align=4) for chain in range(chains)]
+        sums = [cgutils.alloca_once_value(builder, start) for start in starts]
+        count = builder.extract_value(arrays[2].shape, 0)
+        with cgutils.for_range_slice(builder, number(0), count, number(chains)) as (first, _):
+            for chain, total in enumerate(sums):
+                place = builder.add(first, number(chain))
+                factor = builder.insert_element(zeros, builder.load(address(2, place)), number(0))
+                terms = builder.shuffle_vector(factor, factor, first_lane), builder.load(row(3, place), align=4)
+                builder.store(builder.call(fma, [*terms, builder.load(total)]), total)
+        result = functools.reduce(builder.fadd, map(builder.load, sums))
+        if kind != "added":
+            gate = result if kind == "rectified" else builder.load(row(1), align=4)
+            result = builder.select(builder.fcmp_ordered(">", gate, zeros), result, zeros)
+        builder.store(result, row(0), align=4)
 
-    def add(_context: object, out: Any, factors: Any, rows: Any) -> Any:
-        fitting = out.layout == rows.layout == "C" and out.dtype == factors.dtype == rows.dtype == numba.float32
-        return (numba.none(out, factors, rows), emit) if fitting else None
+    def product(_context: object, out: Any, other: Any, factors: Any, rows: Any) -> Any:
+        adjacent = out.layout == other.layout == rows.layout == "C"
+        fitting = adjacent and {it.dtype for it in (out, other, factors, rows)} == {numba.float32}
+        return (numba.none(out, other, factors, rows), emit) if fitting else None
 
-    return cast(Callable[[Floats, Floats, Floats], None], intrinsic(add))
+    return cast(Product, intrinsic(product))
