@@ -1,6 +1,7 @@
 """Recordings of a client's movement, as CSV: a row for each tick, with its keys and the state after it."""
 
 import csv
+import difflib
 import io
 import math
 import re
@@ -13,6 +14,7 @@ from craftlab.core.usertext import read_text
 
 MAX_BYTES = 8 * 1024 * 1024
 MAX_ROWS = 50_000
+_MOST_COLUMNS, _MOST_TITLE_LINES = 200, 20
 KEYS = {"F": "forward", "B": "back", "L": "left", "R": "right", "S": "sprint", "C": "sneak", "J": "jump"}
 NUMBERS, FLAGS = ("x", "y", "z", "vx", "vy", "vz"), ("on_ground", "sprinting")
 _NEEDED = ("case", "t", "keys", "yaw", "x", "y", "z")
@@ -58,9 +60,11 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Spreadsheets save with commas, semicolons or tabs, and may name their choice in a first line."""
-    text = re.sub(r'\A"?sep=."?(?=\n)', "", read_text(path, MAX_BYTES))
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    """Spreadsheets save with commas, semicolons or tabs, and may put a title or notes above the column names."""
+    lines = read_text(path, MAX_BYTES).split("\n", _MOST_TITLE_LINES + 1)
+    names = [set(re.findall(r"\w+", line[:1000].lower())) for line in lines[: _MOST_TITLE_LINES + 1]]
+    first = max(range(len(names)), key=lambda number: len(names[number].intersection(_COLUMNS)))
+    text, delimiter = "\n" * first + "\n".join(lines[first:]), max(",;\t", key=lines[first].count)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     header: list[str] = []
     try:
@@ -69,7 +73,7 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             if not any(cells):
                 continue
             if not header:
-                header = _checked_header([cell.lower() for cell in cells])
+                header = _checked_header([re.sub(r"[ -]", "_", cell.lower()) for cell in cells])
             elif any(cell for place, cell in enumerate(cells) if place >= len(header) or not header[place]):
                 raise ValueError("this row has a cell under no column name.")
             else:
@@ -79,13 +83,17 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _checked_header(names: list[str]) -> list[str]:
-    for name in filter(None, names):
-        if name not in _COLUMNS:
-            raise ValueError(f"a recording has no column {shown(name)}. {suggest(name, _COLUMNS)}")
-        if names.count(name) > 1:
+    """Other columns are ignored, unless one looks like a misspelt name, whose values would go unchecked."""
+    if len(names) > _MOST_COLUMNS:
+        raise ValueError(f"a recording has at most {_MOST_COLUMNS} columns.")
+    absent = [name for name in _COLUMNS if name not in names]
+    for name in names:
+        if name not in _COLUMNS and difflib.get_close_matches(name[:40], absent):
+            raise ValueError(f"a recording has no column {shown(name)}. {suggest(name, absent)}")
+        if name in _COLUMNS and names.count(name) > 1:
             raise ValueError(f"the column {name} is there twice.")
     if missing := [name for name in _NEEDED if name not in names]:
-        raise ValueError(f"the first row must name the columns, and lacks {', '.join(missing)}.")
+        raise ValueError(f"a row at the top must name the columns, and lacks {', '.join(missing)}.")
     return names
 
 
