@@ -7,6 +7,7 @@ import typer
 
 from craftlab.cli import models, options
 from craftlab.cli.output import show, show_json
+from craftlab.core.extras import require_extra
 
 app = typer.Typer(help="Write, run and inspect NPC scenarios.", no_args_is_help=True)
 
@@ -99,12 +100,25 @@ def run(
 
 
 @app.command("show")
-def show_run(folder: options.RunDir, as_json: options.Json = False) -> None:
+def show_run(
+    folder: options.RunDir,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the dashboard's view of it as one new file.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
     """Tell a run's story from its events, also if it was killed."""
     from craftlab.cli.telling import show_verdict, storyteller
     from craftlab.npc.events import read_events
     from craftlab.npc.transcript import read_scenario, transcribe
 
+    if html:
+        require_extra("dashboard")
+        from craftlab.dashboard.export import export_run
+
+        export_run(folder, html)
+        show_json({"path": html.resolve()}) if as_json else show(f"Wrote {html}")
+        return
     events, scenario = read_events(folder), read_scenario(folder)
     transcript = transcribe(scenario, events)
     if as_json:

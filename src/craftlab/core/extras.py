@@ -9,6 +9,7 @@ import subprocess
 from craftlab.core.errors import InputError
 
 EXTRAS = {
+    "dashboard": ("jinja2", "starlette", "uvicorn"),
     "llm": ("pydantic_ai", "openai", "anthropic", "google.genai", "json_repair"),
     "mcp": ("mcp", "uvicorn"),
     "pvp": ("numpy", "numba", "gymnasium", "pettingzoo", "safetensors", "tensorboard", "torch"),

@@ -185,7 +185,7 @@ Event = (
     | Ended
 )
 _Tagged = Annotated[Event, Field(discriminator="event")]
-_EVENT: TypeAdapter[Event] = TypeAdapter(_Tagged)
+ANY_EVENT: TypeAdapter[Event] = TypeAdapter(_Tagged)
 
 
 class EventLog:
@@ -213,4 +213,4 @@ class EventLog:
 def read_events(folder: Path) -> list[Event]:
     if not (folder / EVENTS).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {EVENTS}.")
-    return list(read_lines(folder / EVENTS, _EVENT, FORMAT))
+    return list(read_lines(folder / EVENTS, ANY_EVENT, FORMAT))

@@ -3,15 +3,13 @@
 import contextlib
 import dataclasses
 from pathlib import Path
-from typing import Any
-
-from pydantic import TypeAdapter, ValidationError
 
 from craftlab.body.catalog import catalog
 from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.places import read_origin
 from craftlab.core.records import write_atomically
 from craftlab.core.userfiles import UserFile
-from craftlab.npc.names import Vocabulary, WorldCell, listed
+from craftlab.npc.names import Vocabulary, listed
 from craftlab.npc.scenario import Scenario
 
 _HERE = Path(__file__).parent
@@ -43,19 +41,12 @@ async def load_scenario(scenario: str, *, game_version: str | None, origin: str 
     if isinstance(data := file.data, dict):
         data["name"] = data.get("name") or path.stem[:80]
         if origin:
-            data["origin"] = _origin(origin)
+            data["origin"] = read_origin(origin)
         if isinstance(actors := data.get("actors"), dict):
             players = [name for key in ("players", "owners") for name in listed(data.get(key)) if isinstance(name, str)]
             known = Vocabulary(actors=list(actors), people=[*actors, *players])
     file.validate(Scenario, known)  # first without the game's data, which may have to be installed
     return file.validate(Scenario, dataclasses.replace(known, catalog=await catalog(game_version)))
-
-
-def _origin(text: str) -> Any:
-    try:
-        return TypeAdapter(WorldCell).validate_python(text)
-    except ValidationError:
-        raise InputError(f"--origin takes three whole numbers, such as 100,64,-200, not {shown(text)}.") from None
 
 
 def write_starter(path: Path) -> Path:

@@ -5,8 +5,9 @@ import contextlib
 import random
 from collections.abc import AsyncIterator, Mapping
 
+from craftlab.core.waiting import TICK_SECONDS, Condition
 from craftlab.npc.actor import Actor
-from craftlab.npc.schedule import TICK_SECONDS, Condition, Schedule
+from craftlab.npc.schedule import Schedule
 
 ROUND_SECONDS = 1
 _SETTLING_SECONDS = 2.5

@@ -8,6 +8,7 @@ from pydantic import JsonValue, ValidationError
 from craftlab.body.process import BodyFault
 from craftlab.core.errors import SystemFault, shown, suggest
 from craftlab.core.mistakes import Written, mistakes
+from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Proposed, Stepped
 from craftlab.npc.memory import Failure
@@ -15,7 +16,6 @@ from craftlab.npc.names import Vocabulary
 from craftlab.npc.observation import Outcome
 from craftlab.npc.providers.base import Proposal, Retire, plain_json
 from craftlab.npc.results import Result, blocked, invalid, transient
-from craftlab.npc.schedule import TICK_SECONDS, eventually
 from craftlab.npc.tools import TOOLS, allowed_tools
 from craftlab.npc.tools.base import Stop
 

@@ -7,11 +7,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from craftlab.body.messages import BodyEvent, ChatLine, Died, Disconnected, Received
 from craftlab.body.process import PROCESS_LOST
 from craftlab.core.errors import SystemFault
+from craftlab.core.waiting import eventually
 from craftlab.npc.events import Ended, Incident
 from craftlab.npc.hearing import Hearing
 from craftlab.npc.loop import play
 from craftlab.npc.presence import keep_connected
-from craftlab.npc.schedule import eventually
 from craftlab.npc.stage import Stage
 from craftlab.npc.staging import take_snapshot
 

@@ -13,6 +13,7 @@ from craftlab.body.bot import Bot
 from craftlab.body.catalog import catalog
 from craftlab.body.process import open_body
 from craftlab.core.errors import CraftlabError
+from craftlab.core.locks import sole_writer
 from craftlab.core.paths import output_folder
 from craftlab.core.records import write_atomically, write_record
 from craftlab.core.sealed import seal
@@ -72,6 +73,7 @@ async def run_scenario(plan: Plan) -> Run:
     try:
         providers = cast(scenario, plan.providers, plan.trust, plan.seed, started)
         store = started.enter_context(open_memories(plan.memory, scenario.actors))
+        started.enter_context(sole_writer(folder, f"Another run is writing to {folder}."))
         events = _open_folder(folder, plan)
         try:
             stage = await _open_stage(plan, events, store, providers, started)
@@ -99,7 +101,6 @@ async def run_scenario(plan: Plan) -> Run:
 
 
 def _open_folder(folder: Path, plan: Plan) -> EventLog:
-    folder.mkdir(parents=True, exist_ok=True)
     events = EventLog(folder, plan.watcher)
     write_atomically(folder / SCENARIO, plan.scenario.model_dump_json(indent=1, exclude_unset=True).encode() + b"\n")
     now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")

@@ -3,25 +3,13 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from typing import TYPE_CHECKING
+
+from craftlab.core.waiting import Condition, eventually
 
 if TYPE_CHECKING:
     from craftlab.npc.actor import Actor
-
-TICK_SECONDS = 0.05
-
-Condition = Callable[[], Awaitable[object]]
-
-
-async def eventually(condition: Condition, seconds: float, clock: Callable[[], float] = time.monotonic) -> bool:
-    """Look once a tick."""
-    deadline = clock() + seconds
-    while not await condition():
-        if clock() >= deadline:
-            return False
-        await asyncio.sleep(TICK_SECONDS)
-    return True
 
 
 class Schedule:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from craftlab.body.chat import Speech
 from craftlab.body.messages import BodyEvent, ChatLine
+from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.dialogue import Outcome
 from craftlab.npc.events import Heard, Said
 from craftlab.npc.geometry import distance
-from craftlab.npc.schedule import eventually
 from craftlab.npc.stage import Stage
 
 RECEIPT_SECONDS = 5

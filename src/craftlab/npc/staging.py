@@ -4,12 +4,12 @@ import asyncio
 import math
 
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.checks import BlockRule
 from craftlab.npc.events import ActorState, BlockState, Snapshot
 from craftlab.npc.geometry import Cell, Frame, flat_distance
 from craftlab.npc.scenario import Scenario
-from craftlab.npc.schedule import TICK_SECONDS, eventually
 from craftlab.npc.stage import Stage
 from craftlab.server import setup
 from craftlab.server.console import Console

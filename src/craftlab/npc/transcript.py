@@ -61,11 +61,11 @@ def transcribe(scenario: Scenario, events: Events) -> Transcript:
         steps=[TranscriptStep.model_validate(dict(event)) for event in events if isinstance(event, Stepped)],
         usage=sum((event.spend for event in events if isinstance(event, Asked)), Spend()),
         limits=scenario.limits,
-        final=_final(judged, events),
+        final=conclude(judged, events),
     )
 
 
-def _final(judged: dict[str, tuple[bool, str]], events: Events) -> Final:
+def conclude(judged: dict[str, tuple[bool, str]], events: Events) -> Final:
     ended = next((event for event in reversed(events) if isinstance(event, Ended)), None)
     if ended is None:
         return Final(status="interrupted", why="The events stop without an end: it is still running, or was killed.")

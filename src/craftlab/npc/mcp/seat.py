@@ -11,12 +11,13 @@ from pydantic import JsonValue
 
 from craftlab.body.process import BodyFault
 from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.observation import Observation
 from craftlab.npc.providers.base import Proposal, Provider
 from craftlab.npc.results import Result, blocked, transient
 from craftlab.npc.run import Plan, Run, run_scenario
-from craftlab.npc.schedule import Schedule, eventually
+from craftlab.npc.schedule import Schedule
 from craftlab.npc.stage import Stage
 
 MAX_WAITING_CALLS = 16

@@ -6,9 +6,9 @@ import contextlib
 import time
 from collections.abc import AsyncIterator, Callable
 
+from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.scenario import Limits
-from craftlab.npc.schedule import TICK_SECONDS
 
 HOUR = 3600
 

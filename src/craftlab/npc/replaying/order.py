@@ -7,9 +7,10 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from craftlab.core.waiting import Condition, eventually
 from craftlab.npc.checks import Events
 from craftlab.npc.events import Event, PlayerSpoke, Proposed, Said, Stepped
-from craftlab.npc.schedule import Condition, Schedule, eventually
+from craftlab.npc.schedule import Schedule
 
 _GRACE_SECONDS = 1
 

@@ -8,9 +8,9 @@ from craftlab.body.bot import Bot
 from craftlab.body.chat import to_speech
 from craftlab.body.messages import Point
 from craftlab.body.process import Body, open_body
+from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc.events import PlayerSpoke, Stepped
 from craftlab.npc.replaying.order import RecordedOrder, Take
-from craftlab.npc.schedule import TICK_SECONDS, eventually
 from craftlab.npc.stage import Stage
 from craftlab.server import setup
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from craftlab.core.errors import InputError
 from craftlab.core.records import Record
+from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Event, Proposed, Ready, Started, read_events
 from craftlab.npc.providers.base import Proposal, Provider, Retire
@@ -15,7 +16,6 @@ from craftlab.npc.replaying.order import RecordedOrder, Take, takes_of
 from craftlab.npc.replaying.puppets import Puppets
 from craftlab.npc.run import Plan, Run, run_scenario
 from craftlab.npc.scenario import Scenario
-from craftlab.npc.schedule import TICK_SECONDS
 from craftlab.npc.transcript import Transcript, read_scenario, transcribe, verify
 from craftlab.server.choice import ServerChoice
 

@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator
 
 from craftlab.body.messages import BodyEvent, Collected, Point
 from craftlab.core.mistakes import Written
+from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import PICKUP_REACH, distance, flat_distance, handoff_spots, throw_pitch, yaw_towards
 from craftlab.npc.names import Count, ItemName, PersonName
 from craftlab.npc.results import Result, blocked, done
-from craftlab.npc.schedule import eventually
 from craftlab.npc.tools.base import Stop, find_person, in_sight, tool
 from craftlab.npc.tools.items import PICKUP_SECONDS, collect, has_room, require_held, throw
 from craftlab.npc.tools.moving import WALK_SECONDS, walk_result

@@ -5,10 +5,10 @@ import math
 from craftlab.body.messages import Pile, View
 from craftlab.body.process import BodyFault
 from craftlab.core.mistakes import Written
+from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.names import Count, ItemName
 from craftlab.npc.results import Result, blocked, done
-from craftlab.npc.schedule import eventually
 from craftlab.npc.tools.base import Stop, tool
 from craftlab.npc.tools.moving import WALK_SECONDS, walk_result
 

@@ -3,11 +3,11 @@
 from pydantic import Field
 
 from craftlab.core.mistakes import Written
+from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.actor import Actor
 from craftlab.npc.memory import MAX_NOTE_LENGTH
 from craftlab.npc.relevance import most_relevant
 from craftlab.npc.results import Result, done
-from craftlab.npc.schedule import TICK_SECONDS
 from craftlab.npc.tools.base import tool
 
 

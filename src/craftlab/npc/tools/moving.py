@@ -6,12 +6,12 @@ from pydantic import Field, model_validator
 
 from craftlab.body.messages import Point, Walk
 from craftlab.core.mistakes import Written
+from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Faced
 from craftlab.npc.geometry import FACING_DEGREES, distance, facing_error, flat_distance, pitch_towards, yaw_towards
 from craftlab.npc.names import PersonName, Position
 from craftlab.npc.results import Result, blocked, done, transient
-from craftlab.npc.schedule import eventually
 from craftlab.npc.tools.base import find_person, tool
 from craftlab.server.setup import locate
 

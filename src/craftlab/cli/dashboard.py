@@ -1,0 +1,39 @@
+"""`craftlab dashboard`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from craftlab.cli import options
+from craftlab.cli.output import show, show_json
+from craftlab.core.extras import require_extra
+
+app = typer.Typer()
+
+
+@app.command()
+def dashboard(
+    folder: Annotated[
+        Path | None, typer.Option("--dir", metavar="DIR", help="Where to find runs. [default: CRAFTLAB_HOME]")
+    ] = None,
+    host: Annotated[str, typer.Option(metavar="H", help="A private address of this machine.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8787,
+    token_file: Annotated[
+        Path | None, typer.Option(metavar="F", help="Made if missing. [default: CRAFTLAB_HOME/dashboard.token]")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Watch arenas, training, the league and NPC runs in a browser."""
+    require_extra("dashboard")
+    from craftlab.dashboard.serving import serve
+
+    def announce(link: str, shown: Path) -> None:
+        if as_json:
+            show_json({"url": link, "dir": shown})
+            sys.stdout.flush()
+        else:
+            show(f"Showing {shown} until Ctrl-C. Open ", (link, "bold"))
+
+    serve(folder, host, port, token_file, announce)

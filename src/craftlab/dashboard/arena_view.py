@@ -1,0 +1,94 @@
+"""What an arena's page shows, and the ticks that its player asks for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from craftlab.arena import records
+from craftlab.arena.records import ARENA, ROUNDS, STATUS, TRAINING, Arena, Pose, Round, Status, Tally
+from craftlab.core.errors import InputError
+from craftlab.core.records import Record
+from craftlab.core.sealed import CHECKSUMS
+from craftlab.dashboard.folders import NotFoundError, Run, until_changed
+
+ROUNDS_PER_PAGE = 50
+
+
+@dataclass(frozen=True)
+class ArenaView:
+    run: Run
+    arena: Arena
+    title: str
+    state: str
+    status: Status
+    tally: Tally
+    rounds: list[Round]
+    """One page of them, the latest first."""
+    page: int
+    pages: int
+    replay: Round | None
+    """None to follow the live fight, or if no round has been fought."""
+    training: Run | None
+
+
+class Frames(Record):
+    round: int | None
+    poses: list[tuple[Pose, Pose]]
+    fighting: int | None
+    """The round that is being fought now."""
+    doing: str
+    problem: str = ""
+
+
+def title_of(arena: Arena) -> str:
+    return " vs ".join(it.policy.name if it.policy else it.player for it in arena.fighters)
+
+
+def arena_state(run: Run) -> str:
+    return "live" if run.live else "finished" if run.file(CHECKSUMS).exists() else "interrupted"
+
+
+@until_changed(8)
+def _rounds(path: Path) -> list[Round]:
+    return records.read_rounds(path.parent)[::-1]
+
+
+def arena_view(run: Run, number: int | None = None, page: int = 1) -> ArenaView:
+    state, arena, rounds = arena_state(run), records.read_arena(run.file(ARENA).parent), _rounds(run.file(ROUNDS))
+    replay = None
+    if number is not None:
+        if not (replay := next((it for it in rounds if it.number == number), None)):
+            raise NotFoundError(f"This arena has no finished round {number}.")
+    elif state != "live":
+        replay = next((it for it in rounds if it.ticks), None)
+    pages = max(1, -(-len(rounds) // ROUNDS_PER_PAGE))
+    page = min(max(page, 1), pages)
+    return ArenaView(
+        run=run,
+        arena=arena,
+        title=title_of(arena),
+        state=state,
+        status=records.read_status(run.file(STATUS).parent),
+        tally=Tally.of(rounds),
+        rounds=rounds[(page - 1) * ROUNDS_PER_PAGE : page * ROUNDS_PER_PAGE],
+        page=page,
+        pages=pages,
+        replay=replay,
+        training=Run(run.root, run.folder / TRAINING, "training") if run.file(TRAINING).is_dir() else None,
+    )
+
+
+def frames(run: Run, number: int | None, skip: int) -> Frames:
+    """Of that round from tick `skip` on; by default, of the one being fought."""
+    live, status = run.live, records.read_status(run.file(STATUS).parent)
+    fighting = status.round if live else None
+    number = fighting if number is None else number
+    found = Frames(round=number, poses=[], fighting=fighting, doing=status.doing if live else "stopped")
+    if number is not None:
+        growing = records.ticks_file(run.folder, number)
+        try:
+            stored = [run.file(path).exists() for path in (growing, growing.with_suffix(".jsonl.gz"))]
+            if any(stored) or number != fighting:  # a round is announced just before its first tick
+                found.poses = [tick.poses for tick in records.read_ticks(run.folder, number, skip)]
+        except InputError as error:
+            found.problem = run.explain(error)
+    return found

@@ -1,0 +1,73 @@
+// Takes the token out of the address, and keeps a page current by fetching it again and applying what differs.
+
+const address = new URL(location.href);
+if (address.searchParams.has("token")) {
+  address.searchParams.delete("token");
+  history.replaceState(null, "", address);
+}
+
+/** @param {Node} node */
+const keyOf = (node) => (node instanceof Element ? `${node.tagName}#${node.id}` : node.nodeName);
+
+/**
+ * Change `shown` to match `fresh` in place, so that open steps, scrolling and selections survive.
+ * @param {Node} shown
+ * @param {Node} fresh
+ */
+function update(shown, fresh) {
+  if (!(shown instanceof Element && fresh instanceof Element)) {
+    if (shown.nodeValue !== fresh.nodeValue) shown.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (shown.hasAttribute("data-keep") || shown.isEqualNode(fresh)) return;
+  for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === shown.getAttribute(name)) continue;
+    if (value === null) shown.removeAttribute(name);
+    else shown.setAttribute(name, value);
+  }
+  const spare = [...shown.childNodes];
+  const children = [...fresh.childNodes].map((child) => {
+    const at = spare.findIndex((old) => keyOf(old) === keyOf(child));
+    if (at < 0) return child;
+    const [old] = spare.splice(at, 1);
+    update(old, child);
+    return old;
+  });
+  for (const old of spare) old.remove();
+  children.forEach((child, at) => {
+    if (shown.childNodes[at] !== child) shown.insertBefore(child, shown.childNodes[at] ?? null);
+  });
+}
+
+/** @param {HTMLElement} main */
+async function refresh(main) {
+  const source = new URL(location.href);
+  source.searchParams.set("refresh", "");
+  const answer = await fetch(source);
+  const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").querySelector("main");
+  if (!fresh) throw new Error(answer.statusText);
+  const talk = main.querySelector(".speeches");
+  const following = talk && talk.scrollHeight - talk.scrollTop - talk.clientHeight < 40;
+  update(main, fresh);
+  if (following) talk.scrollTop = talk.scrollHeight;
+  document.dispatchEvent(new Event("refreshed"));
+}
+
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
+let pause = 0;
+while (main.dataset.refresh) {
+  await new Promise((resolve) => setTimeout(resolve, Number(main.dataset.refresh) + pause));
+  if (document.hidden) {
+    pause = 500;
+    continue;
+  }
+  const began = performance.now();
+  offline.hidden = await refresh(main).then(
+    () => true,
+    () => false,
+  );
+  // A page that is slow to make is asked for less often.
+  pause = offline.hidden ? 2 * (performance.now() - began) : 2000;
+}

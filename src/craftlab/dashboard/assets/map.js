@@ -1,0 +1,60 @@
+// The scrubber under an NPC run's map, and links to a step.
+
+/** @typedef {{seq: number, caption: string, places: Record<string, number[]>, items: [number, number, string][]}} Moment */
+
+/** @param {HTMLElement} map */
+function scrub(map) {
+  const slider = /** @type {HTMLInputElement} */ (map.querySelector("input"));
+  const caption = /** @type {HTMLAnchorElement} */ (map.querySelector(".moment"));
+  /** @type {Moment[]} */
+  let moments = [];
+
+  function draw() {
+    const moment = moments[slider.valueAsNumber];
+    if (!moment) return;
+    for (const person of map.querySelectorAll(".person")) {
+      const place = moment.places[person.getAttribute("data-name") ?? ""];
+      person.setAttribute("visibility", Array.isArray(place) ? "visible" : "hidden");
+      if (Array.isArray(place)) person.setAttribute("transform", `translate(${place.join(" ")})`);
+    }
+    map.querySelector(".items")?.setAttribute("d", moment.items.map(([x, z]) => `M${x} ${z}h0`).join(""));
+    caption.textContent = moment.caption;
+    caption.href = `#e${moment.seq}`;
+  }
+
+  /** @param {number} seq */
+  const indexOf = (seq) => moments.findIndex((moment) => moment.seq === seq);
+
+  function load() {
+    const held = slider.value === slider.max ? undefined : moments[slider.valueAsNumber];
+    moments = JSON.parse(map.dataset.moments ?? "[]");
+    slider.max = String(Math.max(0, moments.length - 1));
+    slider.value = held ? String(indexOf(held.seq)) : slider.max;
+    draw();
+  }
+
+  /** @param {Event} event */
+  function showOpenedStep({ target }) {
+    const at = target instanceof HTMLDetailsElement && target.open ? indexOf(Number(target.id.slice(1))) : -1;
+    if (at < 0) return;
+    slider.value = String(at);
+    draw();
+  }
+
+  slider.addEventListener("input", draw);
+  document.addEventListener("toggle", showOpenedStep, true);
+  document.addEventListener("refreshed", load);
+  load();
+}
+
+function openLinkedStep() {
+  const step = document.getElementById(location.hash.slice(1));
+  if (step instanceof HTMLDetailsElement) step.open = true;
+}
+
+const map = document.getElementById("map");
+if (map) {
+  scrub(map);
+  addEventListener("hashchange", openLinkedStep);
+  openLinkedStep();
+}

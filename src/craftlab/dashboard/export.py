@@ -1,0 +1,22 @@
+"""An NPC run's page as one file."""
+
+from pathlib import Path
+
+from craftlab.core.errors import InputError
+from craftlab.core.records import write_atomically
+from craftlab.dashboard.folders import Run
+from craftlab.dashboard.npc_view import npc_view
+from craftlab.dashboard.rendering import render
+from craftlab.npc.events import EVENTS
+
+
+def export_run(folder: Path, target: Path) -> None:
+    root = folder.resolve()
+    if not (root / EVENTS).is_file():
+        raise InputError(f"{folder} is not a run folder: it has no {EVENTS}.")
+    if target.exists():
+        raise InputError(f"{target} already exists, and craftlab overwrites nothing. Choose a new name.")
+    if target.resolve().is_relative_to(root):
+        raise InputError(f"{target} is inside the run's folder, where it would break the seal. Choose another place.")
+    run = Run(root, root, "npc")
+    write_atomically(target, render("npc.html", run=run, view=npc_view(run, whole=True), standalone=True))

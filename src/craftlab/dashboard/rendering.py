@@ -1,0 +1,80 @@
+"""Templates into pages. Each page carries its own style and scripts, and a policy that allows no others."""
+
+import base64
+import hashlib
+import json
+from datetime import UTC, datetime
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup
+from pydantic_core import to_jsonable_python
+
+from craftlab.dashboard.charts import compact
+
+COLOURS = 10
+
+
+def _asset(name: str) -> Markup:
+    return Markup((files("craftlab.dashboard") / "assets" / name).read_text("utf-8"))
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+_STYLE = _asset("style.css")
+_SCRIPTS = {name: _asset(f"{name}.js") for name in ("live", "fight", "map")}
+POLICY = (
+    f"default-src 'none'; style-src {_hash(_STYLE)}; script-src {' '.join(map(_hash, _SCRIPTS.values()))}; "
+    "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
+)
+
+
+def _pretty(value: object, indent: int | None = 2) -> str:
+    return json.dumps(to_jsonable_python(value), indent=indent, ensure_ascii=False)
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.1f} s"
+    if seconds < 3600:
+        return f"{seconds // 60:.0f} min {seconds % 60 // 1:.0f} s"
+    return f"{seconds // 3600:.0f} h {seconds % 3600 // 60:.0f} min"
+
+
+def _moment(when: datetime | str) -> str:
+    try:
+        return (
+            f"{(datetime.fromisoformat(when) if isinstance(when, str) else when).astimezone(UTC):%d %b %Y, %H:%M} UTC"
+        )
+    except (ValueError, OverflowError):
+        return str(when)
+
+
+def _colour(name: str, people: list[str]) -> str:
+    return f"c{people.index(name) % COLOURS}" if name in people else "stranger"
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("craftlab.dashboard"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals.update(style=_STYLE, scripts=_SCRIPTS, policy=POLICY, colours=COLOURS, standalone=False)
+_TEMPLATES.filters.update(
+    pretty=_pretty,
+    duration=_duration,
+    moment=_moment,
+    colour=_colour,
+    compact=compact,
+    grouped="{:,}".format,
+    percent="{:.0%}".format,
+)
+
+
+def render(template: str, **values: object) -> bytes:
+    return _TEMPLATES.get_template(template).render(values).encode(errors="replace")

@@ -1,0 +1,107 @@
+"""The addresses, and the view and template behind each. Only the pages' own scripts should rely on them."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from craftlab.core.errors import InputError, shown
+from craftlab.dashboard.arena_view import arena_view, frames
+from craftlab.dashboard.folders import MARKERS, MAX_FOLDERS, Kind, NotFoundError, Run, find_runs, kind_of, open_run
+from craftlab.dashboard.league_view import league_view
+from craftlab.dashboard.listing import changed, describe
+from craftlab.dashboard.npc_view import npc_view
+from craftlab.dashboard.rendering import render
+from craftlab.dashboard.training_view import training_view
+
+RUNS_PER_PAGE, RUNS_IN_OVERVIEW = 50, 6
+
+
+def pages(root: Path) -> Starlette:
+    routes = [Route("/", functools.partial(_overview, root)), Route("/ticks", functools.partial(_ticks, root))]
+    routes += [Route(f"/{kind}", functools.partial(_section, root, kind)) for kind in MARKERS]
+    return Starlette(
+        routes=routes,
+        exception_handlers={
+            404: lambda *_: _problem(404, "There is no such page."),
+            InputError: lambda _, error: _problem(404 if isinstance(error, NotFoundError) else 400, str(error)),
+        },
+    )
+
+
+def _problem(status: int, why: str) -> Response:
+    return HTMLResponse(render("problem.html", status=status, why=why), status)
+
+
+def _number(request: Request, name: str) -> int | None:
+    if (given := request.query_params.get(name)) is None:
+        return None
+    if not (given.isascii() and given.isdecimal() and len(given) < 10):
+        raise InputError(f"{name} must be a whole number of at most 9 digits, not {shown(given)}.")
+    return int(given)
+
+
+def _reading(run: Run, respond: Callable[[], Response]) -> Response:
+    try:
+        return respond()
+    except NotFoundError:
+        raise
+    except (InputError, OSError) as error:
+        return _problem(422, run.explain(error))
+
+
+def _overview(root: Path, request: Request) -> Response:
+    runs, complete = find_runs(root)
+    if (kind := kind_of(root)) and (kind == "arena" or len(runs) == 1):
+        return _run_page(Run(root, root, kind), request)
+    return _list(runs, complete, None, 1)
+
+
+def _section(root: Path, kind: Kind, request: Request) -> Response:
+    if (name := request.query_params.get("run")) is not None:
+        return _run_page(open_run(root, name, kind), request)
+    runs, complete = find_runs(root)
+    runs = [run for run in runs if run.kind == kind]
+    if kind == "league" and len(runs) == 1:
+        return _run_page(runs[0], request)
+    return _list(runs, complete, kind, _number(request, "page") or 1)
+
+
+def _list(runs: list[Run], complete: bool, only: Kind | None, page: int) -> Response:
+    """The overview, or one page of one kind. Only the runs that it shows are read."""
+    times = {run: changed(run) for run in runs}
+    size = RUNS_PER_PAGE if only else RUNS_IN_OVERVIEW
+    last_page = max(1, -(-len(runs) // size)) if only else 1
+    page = min(page, last_page)
+    sections = {}
+    for kind in [only] if only else MARKERS:
+        found = sorted((run for run in runs if run.kind == kind), key=times.__getitem__, reverse=True)
+        sections[kind] = ([describe(run) for run in found[(page - 1) * size : page * size]], len(found))
+    live = [entry.run for entry in sections.get("arena", ([], 0))[0] if entry.state == "live"]
+    try:
+        featured = arena_view(live[0]) if live else None
+    except (InputError, OSError):
+        featured = None  # its own page says why
+    values = {"only": only, "page": page, "pages": last_page, "gave_up_at": None if complete else MAX_FOLDERS}
+    return HTMLResponse(render("list.html", sections=sections, times=times, featured=featured, **values))
+
+
+def _run_page(run: Run, request: Request) -> Response:
+    at, number, page = (_number(request, name) for name in ("at", "round", "page"))
+    views: dict[Kind, Callable[[], object]] = {
+        "arena": lambda: arena_view(run, number, page or 1),
+        "training": lambda: training_view(run),
+        "league": lambda: league_view(run),
+        "npc": lambda: npc_view(run, at, patient="refresh" in request.query_params),
+    }
+    return _reading(run, lambda: HTMLResponse(render(f"{run.kind}.html", run=run, view=views[run.kind]())))
+
+
+def _ticks(root: Path, request: Request) -> Response:
+    run = open_run(root, request.query_params.get("run", "."), "arena")
+    number, skip = _number(request, "round"), _number(request, "skip") or 0
+    return _reading(run, lambda: Response(frames(run, number, skip).model_dump_json(), media_type="application/json"))

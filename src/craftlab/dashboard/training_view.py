@@ -1,0 +1,81 @@
+"""What the page of a training run shows."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from craftlab.core.errors import InputError
+from craftlab.core.records import read_record
+from craftlab.dashboard.charts import Chart, Points, chart
+from craftlab.dashboard.folders import Run, until_changed
+from craftlab.learning.checkpoints import CHECKPOINTS, INFO, Checkpoint
+from craftlab.learning.metrics import METRICS, Metrics, read_metrics
+
+MAX_CHECKPOINTS = 200
+
+
+@dataclass(frozen=True)
+class TrainingView:
+    live: bool
+    last: Metrics | None
+    charts: list[Chart]
+    checkpoints: list[Checkpoint]
+    """The latest first."""
+    problems: list[str]
+
+
+def training_view(run: Run) -> TrainingView:
+    live, checkpoints, problems = run.live, [], []
+    last, charts = _curves(run.file(METRICS))
+    for folder in _checkpoint_folders(run):
+        try:
+            checkpoints.append(read_record(run.file(folder / INFO), Checkpoint))
+        except (InputError, OSError) as error:
+            problems.append(run.explain(error))
+    validated = _by_name(
+        (it.updates, {s.opponent: s.win_rate for s in it.validation if s.wins + s.losses + s.draws})
+        for it in map(_at_lowest_latency, reversed(checkpoints))
+    )
+    validation = chart("Validation", "held-out matches at each checkpoint's lowest latency", validated, share=True)
+    drawn = [it for it in (*charts[:2], validation, *charts[2:]) if it]
+    return TrainingView(live, last, drawn, checkpoints, problems)
+
+
+def _checkpoint_folders(run: Run) -> list[Path]:
+    numbered: list[Path] = []
+    with contextlib.suppress(FileNotFoundError):
+        numbered = [path for path in run.file(CHECKPOINTS).iterdir() if path.name.isdecimal()]
+    return sorted(numbered, key=lambda path: -int(path.name))[:MAX_CHECKPOINTS]
+
+
+def _at_lowest_latency(checkpoint: Checkpoint) -> Checkpoint:
+    lowest = min((score.latency_ms for score in checkpoint.validation), default=0)
+    return checkpoint.model_copy(update={"validation": [s for s in checkpoint.validation if s.latency_ms == lowest]})
+
+
+def _by_name(rows: Iterable[tuple[int, Mapping[str, float]]]) -> Mapping[str, Points]:
+    series: dict[str, list[tuple[float, float]]] = {}
+    for update, values in rows:
+        for name, value in values.items():
+            series.setdefault(name, []).append((update, value))
+    return series
+
+
+@until_changed(16)
+def _curves(path: Path) -> tuple[Metrics | None, list[Chart | None]]:
+    lines = list(read_metrics(path.parent))
+
+    def over_updates(pick: Callable[[Metrics], Mapping[str, float]]) -> Mapping[str, Points]:
+        return _by_name((line.update, pick(line)) for line in lines)
+
+    results = over_updates(lambda it: {"wins": it.win_rate, "draws": it.draw_rate})
+    return lines[-1] if lines else None, [
+        chart("Win rate", "in training matches, sampling its intents", results, share=True),
+        chart("By opponent", "recent win rate against each", over_updates(lambda it: it.win_rates), share=True),
+        chart("Intents", "each one's share of the steps", over_updates(lambda it: it.intents), share=True),
+        chart("Losses", "", over_updates(lambda it: {"value": it.value_loss, "policy": it.policy_loss})),
+        chart("Entropy", "of the choice of intent", over_updates(lambda it: {"entropy": it.entropy})),
+        chart("Divergence", "how far each update moved the policy", over_updates(lambda it: {"KL": it.divergence})),
+        chart("Speed", "", over_updates(lambda it: {"steps a second": it.steps_per_second})),
+    ]
