@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from craftlab.core.errors import InputError
-from craftlab.dashboard.event_index import EventIndex, index_of
-from craftlab.dashboard.folders import Run
+from craftlab.dashboard.event_index import index_of
+from craftlab.dashboard.folders import Run, until_changed
 from craftlab.dashboard.npc_map import Map, draw_map
-from craftlab.npc.checks import judge
+from craftlab.npc.checks import weigh
 from craftlab.npc.events import EVENTS, Asked, Event, Heard, PlayerSpoke, Proposed, Said, Snapshot, Started, Stepped
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.scenario import Scenario
@@ -86,7 +87,7 @@ def npc_view(run: Run, at: int | None = None, *, patient: bool = False, whole: b
     try:
         seconds = index.read(total - 1, total)[0].t if total else 0
         if patient or whole or index.backlog <= JUDGED_AT_ONCE:
-            judgement = _judge(scenario, index)
+            judgement = _judge(run.file(EVENTS))
     except InputError as error:
         problem = run.explain(error)
     return NpcView(
@@ -105,13 +106,19 @@ def npc_view(run: Run, at: int | None = None, *, patient: bool = False, whole: b
     )
 
 
-def _judge(scenario: Scenario, index: EventIndex) -> Judgement:
+@until_changed(16)
+def _judge(path: Path) -> Judgement:
+    scenario, index = read_scenario(path.parent), index_of(path)
+    index.refresh()
     events, spenders = index.digest()
-    judged = {name: judge(conditions, events) for name, conditions in scenario.checks.items()}
+    findings = {name: [it.find(events) for it in conditions] for name, conditions in scenario.checks.items()}
+    judged = {name: weigh(found) for name, found in findings.items()}
     by_seq = {event.seq: event for event in events}
     checks = []
     for name, conditions in scenario.checks.items():
-        found = dict.fromkeys(it.find(events).at for it in conditions if not it.negated)
+        found = dict.fromkeys(
+            finding.at for it, finding in zip(conditions, findings[name], strict=True) if not it.negated
+        )
         evidence = [row for at in found if at is not None and (row := _row(scenario, by_seq[at]))]
         checks.append(Check(name, *judged[name], evidence))
     steps = sum(event.event == "step" for event in events)

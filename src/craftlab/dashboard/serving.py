@@ -1,6 +1,7 @@
 """The dashboard's listener."""
 
 import contextlib
+import gc
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import urlencode
@@ -57,6 +58,7 @@ def serve(
         limit_concurrency=MAX_CONNECTIONS,
         timeout_graceful_shutdown=1,
     )
+    gc.set_threshold(100_000, 50)  # by default, most of a long run's parsing goes to rescanning its events
     with listen_on(address) as listener:
         announce(f"http://{address.with_port(listener.getsockname()[1])}/?{urlencode({'token': token})}", root)
         _Server(config).run([listener])

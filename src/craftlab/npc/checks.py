@@ -301,7 +301,10 @@ def _in_order(conditions: list[Condition], events: Events) -> Finding:
 
 
 def judge(conditions: list[Condition], events: Events) -> tuple[bool, str]:
+    return weigh([condition.find(events) for condition in conditions])
+
+
+def weigh(findings: list[Finding]) -> tuple[bool, str]:
     """Whether all hold, and why: the reasons of those that fail, or else of all."""
-    findings = [condition.find(events) for condition in conditions]
     failures = [finding for finding in findings if finding.at is None]
     return not failures, "; ".join(finding.why for finding in failures or findings)

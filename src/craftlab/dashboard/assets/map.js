@@ -52,9 +52,17 @@ function openLinkedStep() {
   if (step instanceof HTMLDetailsElement) step.open = true;
 }
 
-const map = document.getElementById("map");
-if (map) {
+/** @type {HTMLElement | null} */
+let attached = null;
+
+function attach() {
+  const map = document.getElementById("map");
+  if (!map || map === attached) return;
+  attached = map;
   scrub(map);
-  addEventListener("hashchange", openLinkedStep);
   openLinkedStep();
 }
+
+addEventListener("hashchange", openLinkedStep);
+document.addEventListener("refreshed", attach);
+attach();

@@ -1,0 +1,180 @@
+"""The pages, in Chromium."""
+
+import json
+import re
+import shutil
+import subprocess
+
+from playwright.sync_api import expect
+
+from craftlab.arena.records import Round, read_rounds, read_ticks, ticks_file
+from craftlab.core.locks import sole_writer
+from craftlab.dashboard.npc_view import JUDGED_AT_ONCE
+from craftlab.learning import league
+from craftlab.learning.checkpoints import PolicyName, Score
+from craftlab.learning.metrics import Metrics
+
+from support import CRAFTLAB, craftlab, wait_until, write_scenario
+
+
+def visit(page, site, path):
+    page.goto(f"{site.base}{path}{'&' if '?' in path else '?'}token={site.token}")
+
+
+def assert_fits_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def assert_shows_the_errand(page, markup):
+    expect(page.locator(".speech p")).to_have_text(markup)
+    expect(page.locator(".speech")).to_contain_text("heard by Bram")
+    assert page.locator("img").count() == 0
+    expect(page.locator("#checks .badge")).to_have_text(["passed", "failed"])
+    expect(page.locator("#cost tbody td")).to_have_text(["Ada (openai:stand-in)", "3", "330", "unknown"])
+    page.locator("#checks a").click()
+    expect(page.locator(".row:target")).to_contain_text(f'hears Ada: "{markup}"')
+
+    ada = page.locator("#map .person[data-name=Ada]")
+    expect(ada).to_have_attribute("transform", re.compile(r"translate\([3-5]"))
+    step = page.locator(".step").first
+    step.locator("summary").click()
+    expect(ada).to_have_attribute("transform", "translate(0 0)")
+    for words in ("Observation", "You are Ada", 'move_to {"target": "Bram"}', "distance_after"):
+        expect(step.get_by_text(words).first).to_be_visible()
+    page.get_by_label("Step").press("End")
+    expect(page.locator(".moment")).to_contain_text("The end")
+    assert_fits_a_phone(page)
+
+
+def test_the_link_leads_to_a_run_and_leaves_no_token_in_the_address(page, site, data, npc_run, markup):
+    shutil.copytree(npc_run, data / "runs" / "a & b#1")
+    page.goto(site.link)
+    expect(page).to_have_url(site.base + "/")
+    page.get_by_role("link", name="errand").click()
+    assert_shows_the_errand(page, markup)
+
+
+def test_html_is_the_same_view_in_one_file(page, npc_run, markup, tmp_path):
+    file, requests = tmp_path / "errand.html", []
+    assert craftlab("npc", "show", npc_run, "--html", file).returncode == 0
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(file.as_uri())
+    assert_shows_the_errand(page, markup)
+    assert requests == [file.as_uri()]
+    assert str(npc_run) not in file.read_text("utf-8")
+
+
+def test_a_live_run_grows_and_an_open_step_stays_open(page, site, data, tmp_path):
+    scenario = write_scenario(tmp_path, f"actors: {{Ada: {{script: {json.dumps([{'wait': {'ticks': 10}}] * 99)}}}}}")
+    with subprocess.Popen([*CRAFTLAB, "npc", "run", scenario, "--out", data / "now"]) as run:
+        try:
+            wait_until((data / "now/events.jsonl").exists)
+            visit(page, site, "/npc?run=now")
+            expect(page.locator(".title .badge")).to_have_text("live")
+            page.locator(".step summary").first.click()
+            expect(page.locator(".step").nth(page.locator(".step").count())).to_be_visible()
+        finally:
+            run.terminate()
+    expect(page.locator(".title .badge")).to_have_text("interrupted")
+    expect(page.locator(".step").first.get_by_text("Observation")).to_be_visible()
+
+
+def test_a_long_run_opens_before_its_checks_and_links_to_far_evidence(page, site, data, npc_run):
+    first, *rest = map(json.loads, (npc_run / "events.jsonl").read_text("utf-8").splitlines())
+    events = [first, *[{"event": "incident", "actor": "Ada", "kind": "died"}] * JUDGED_AT_ONCE, *rest]
+    lines = [json.dumps(event | {"seq": seq}) + "\n" for seq, event in enumerate(events)]
+    (shutil.copytree(npc_run, data / "long") / "events.jsonl").write_text("".join(lines))
+    assert f"Reading {len(events):,} events" in site.get("/npc?run=long")[2]
+    visit(page, site, "/npc?run=long")
+    expect(page.locator("#pages")).to_contain_text("Events 1 to 500")
+    page.locator("#checks a").click()
+    expect(page.locator(".row:target")).to_contain_text("hears Ada")
+
+
+def test_a_real_round_is_watched_live_and_then_replayed(page, site, data, markup):
+    folder = data / "duel"
+    command = ["arena", "run", "scripted:veteran", "--opponent", "scripted:chaser", "--rounds", "99", "--no-dashboard"]
+    with subprocess.Popen([*CRAFTLAB, *command, "--out", folder]) as arena:
+        try:
+            wait_until((folder / "arena.json").exists, 200)
+            page.goto(site.link)
+            expect(page.locator(".entry .badge")).to_have_text("live")
+            expect(page.locator(".corner.side0 .hits")).to_have_text(re.compile("^[1-9]"), timeout=120_000)
+            page.get_by_role("link", name="Rounds and replays").click()
+            expect(page.locator("#rounds .badge:not(.void)").first).to_be_visible(timeout=120_000)
+        finally:
+            arena.terminate()
+    expect(page.locator(".title .badge")).to_have_text("finished")
+
+    fought = next(it for it in read_rounds(folder) if it.outcome != "void")
+    void = Round(number=999, started=fought.started, seed=0, training=False, outcome="void", why=markup, weights="")
+    with (folder / "rounds.jsonl").open("a") as file:
+        file.write(void.model_dump_json() + "\n")
+    page.get_by_role("link", name=f"Round {fought.number}", exact=True).click()
+    expect(page.locator("#rounds tbody tr").first).to_contain_text(markup)
+    ticks = list(read_ticks(folder, fought.number))
+    expect(page.get_by_label("Tick")).to_have_attribute("max", str(len(ticks) - 1))
+    for at in (len(ticks) - 1, 10):
+        page.get_by_label("Tick").fill(str(at))
+        for side, pose in enumerate(ticks[at].poses):
+            assert float(page.locator(f".corner.side{side} progress").get_attribute("value")) == pose.health
+            place = re.findall(r"[-\d.]+", page.locator(f".fighter.side{side}").get_attribute("transform"))
+            assert list(map(float, place)) == [pose.x, pose.z]
+    expect(page.locator(".intent")).to_have_text([pose.intent for pose in ticks[10].poses])
+    page.get_by_role("button", name="Play").click()
+    expect(page.get_by_label("Tick")).not_to_have_value("10")
+    assert_fits_a_phone(page)
+
+    ticks_file(folder, fought.number).with_suffix(".jsonl.gz").unlink()
+    page.reload()
+    expect(page.locator(".caption")).to_contain_text("made way for later ones")
+
+
+def test_training_curves_follow_the_run(page, site, data):
+    def append(update, win_rate):
+        numbers = dict.fromkeys(Metrics.model_fields, 1) | {"update": update, "win_rate": win_rate}
+        line = Metrics(**numbers | {"win_rates": {"scripted:idle": 1}, "intents": {"chase": 1}})
+        with (data / "fighter/metrics.jsonl").open("a") as file:
+            file.write(line.model_dump_json() + "\n")
+
+    shutil.copytree(league.SHIPPED, data / "fighter/checkpoints/001500")
+    with sole_writer(data / "fighter", "busy"):
+        append(1, 0.25)
+        visit(page, site, "/training?run=fighter")
+        expect(page.locator(".title .badge")).to_have_text("live")
+        append(2, 0.75)
+        expect(page.locator(".chart polyline").first).to_have_attribute("points", re.compile("75.00 100.00,25.00$"))
+    expect(page.locator(".chart", has_text="Validation")).to_contain_text("scripted:veteran")
+    assert_fits_a_phone(page)
+
+
+def test_the_league_shows_lineage_reports_and_rollbacks(page, site, data, monkeypatch):
+    monkeypatch.setenv("CRAFTLAB_HOME", str(data))
+    with league.changing_league() as it:
+        for attempt, name in enumerate(("scripted:veteran", "scripted:chaser"), 1):
+            it.reports.append(
+                league.Report(
+                    attempt=attempt,
+                    started=league.now(),
+                    challenger=PolicyName(name=name, id=name),
+                    incumbent=PolicyName(name="champion:1", id=it.champions[0].id),
+                    first_seed=0,
+                    verdict="promoted",
+                    against_incumbent=Score(opponent="", latency_ms=0, wins=70 + attempt, losses=20, draws=0),
+                    pool=[league.PoolScore(opponent="intent:chase", matches=32, challenger_wins=30, incumbent_wins=9)],
+                )
+            )
+            it.champions.append(
+                league.Champion(generation=attempt + 1, id=name, source=name, since=league.now(), replaced=1)
+            )
+        it.current = 3
+        it.rollbacks.append(league.Rollback(at=league.now(), deposed=2, restored=1))
+        league.write_league(it)
+    visit(page, site, "/league")
+    expect(page.locator(".lineage b")).to_have_text(["champion:1", "champion:3"])
+    expect(page.locator("#champions tbody tr").nth(1)).to_contain_text("71–20–0")
+    expect(page.get_by_text("Rolled back from champion:2 to champion:1")).to_be_visible()
+    page.locator("#attempt-1 summary").click()
+    expect(page.locator("#attempt-1 tbody td")).to_have_text(["intent:chase", "32", "30", "9"])
+    assert_fits_a_phone(page)

@@ -1,0 +1,77 @@
+"""Finding runs, and reading damaged, growing and long ones."""
+
+import shutil
+
+import pytest
+
+from craftlab.dashboard.charts import MAX_POINTS, chart
+from craftlab.dashboard.event_index import EventIndex
+from craftlab.dashboard.folders import MAX_DEPTH, find_runs
+
+from support import craftlab
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "content", "why"),
+    [
+        ("npc", "events.jsonl", "{", "scenario.json does not exist"),
+        ("arena", "arena.json", "[]", "arena.json is damaged"),
+        ("arena", "arena.json", '{"format": 9}', "Upgrade craftlab"),
+        ("training", "metrics.jsonl", "\0\n", "metrics.jsonl:1 is damaged"),
+        ("league", "league.json", "[" * 100_000, "league.json is damaged"),
+    ],
+    ids=["npc", "arena", "newer", "training", "league"],
+)
+def test_a_damaged_run_says_why_and_leaves_the_list_whole(site, data, npc_run, kind, name, content, why):
+    shutil.copytree(npc_run, data / "good")
+    (data / "bad").mkdir()
+    (data / "bad" / name).write_text(content)
+    status, _, text = site.get("/")
+    assert (status, "1 of 2 checks passed" in text, why in text, str(data) in text) == (200, True, True, False)
+    status, _, text = site.get(f"/{kind}?run=bad")
+    assert (status, why in text) == (422, True)
+
+
+def test_a_killed_run_is_shown_up_to_its_last_whole_event(site, data, npc_run):
+    run = shutil.copytree(npc_run, data / "killed", ignore=shutil.ignore_patterns("transcript.json", "checksums.json"))
+    (run / "events.jsonl").write_bytes((npc_run / "events.jsonl").read_bytes()[:-10])
+    assert "badge interrupted" in site.get("/npc")[2]
+    text = site.get("/npc?run=killed")[2]
+    assert "badge interrupted" in text and "Bram heard Ada" in text
+    assert site.get("/npc?run=killed&at=-1")[0] == 400
+
+
+def test_runs_are_found_to_the_stated_depth(tmp_path):
+    for folder in ("a/" * MAX_DEPTH, "b/" * (MAX_DEPTH + 1), ".hidden"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "events.jsonl").touch()
+    runs, complete = find_runs(tmp_path)
+    assert ([run.name for run in runs], complete) == (["/".join("a" * MAX_DEPTH)], True)
+
+
+def test_the_index_follows_a_file_that_grows_or_is_replaced(npc_run, tmp_path):
+    whole, path = (npc_run / "events.jsonl").read_bytes(), tmp_path / "events.jsonl"
+    lines, index = whole.splitlines(keepends=True), EventIndex(path)
+    path.write_bytes(b"".join(lines[:3]) + lines[3][:20])
+    assert (index.refresh(), index.digest()[0][0].event) == (3, "started")
+    path.write_bytes(whole)
+    assert index.refresh() == len(lines)
+    assert [event.seq for event in index.read(2, 5)] == [2, 3, 4]
+    assert [spend.calls for spend in index.digest()[1].values()] == [3]
+    path.write_bytes(lines[0])
+    assert (index.refresh(), index.digest()[1]) == (1, {})
+
+
+def test_a_chart_is_thinned_and_skips_what_is_not_a_number():
+    drawn = chart("", "", {"up": [(x, x / 10) for x in range(10_000)] + [(10_000, float("nan"))]})
+    assert drawn.y_labels == ["1k", "750", "500", "250", "0"]
+    assert len(drawn.curves[0].points.split()) <= MAX_POINTS + 1
+    assert chart("", "", {"none": []}) is None
+
+
+def test_html_overwrites_nothing_and_keeps_the_seal(npc_run, tmp_path):
+    (tmp_path / "mine.html").write_text("mine")
+    for target, why in ((tmp_path / "mine.html", "already exists"), (npc_run / "run.html", "break the seal")):
+        done = craftlab("npc", "show", npc_run, "--html", target)
+        assert (done.returncode, why in done.stderr) == (2, True)
+    assert (tmp_path / "mine.html").read_text() == "mine"
