@@ -8,6 +8,8 @@ import statistics
 import sys
 from collections import Counter
 
+import numpy as np
+
 from craftlab.combat.names import BUILT_IN, Intent
 from craftlab.combat.settings import Settings
 from craftlab.combat.tactics.network import get_weights
@@ -30,12 +32,13 @@ def leaning(policy, amount):
 
 
 def weakened(policy, win_rate):
-    low, high = 0, 16
-    for round_number in range(9):
-        middle = (low + high) / 2
-        found = evaluate(policy, leaning(policy, middle), 1000 * 2 ** (round_number // 2), round_number, Settings())
-        low, high = (middle, high) if found.win_rate < win_rate else (low, middle)
-    return leaning(policy, (low + high) / 2)
+    def won(amount, matches):
+        return evaluate(policy, leaning(policy, amount), matches, round(1000 * amount), Settings()).win_rate
+
+    rough = next(amount for amount in 0.5 * 1.25 ** np.arange(20) if won(amount, 2000) > win_rate)
+    amounts = rough * np.linspace(0.75, 1.05, 6)
+    slope, intercept = np.polyfit(amounts, [won(amount, 8000) for amount in amounts], 1)
+    return leaning(policy, (win_rate - intercept) / slope)
 
 
 def promotions(label, challenger, incumbent, first_attempt):

@@ -1,10 +1,9 @@
 """How strong `craftlab pvp train` gets in 5 minutes, and how far a fresh exploiter gets against that, as Markdown.
 
-For each of three seeds it trains with the defaults. Then a new network trains for as long against that policy alone.
+For each of three seeds it trains with the defaults. Then a new network makes as many updates against that policy alone.
 """
 
 import argparse
-import json
 import subprocess
 import sys
 import tempfile
@@ -13,16 +12,20 @@ from pathlib import Path
 from craftlab.combat.names import BUILT_IN
 from craftlab.combat.settings import Settings
 from craftlab.learning import load_policy
+from craftlab.learning.checkpoints import read_checkpoint
 from craftlab.learning.evaluation import evaluate
 
 SEEDS, LATENCIES_MS, MATCHES, TARGET = (1, 2, 3), (0, 100), 1000, 0.6
 
 
-def trained(out, seconds, seed, *options):
-    arguments = ["pvp", "train", "--json", "--out", out, "--seconds", seconds, "--seed", seed, *options]
-    done = subprocess.run([sys.executable, "-m", "craftlab", *map(str, arguments)], stdout=subprocess.PIPE, check=True)
-    print(f"{out.name}: {json.loads(done.stdout)['steps']:,} steps", flush=True)
-    return load_policy(out)
+def trained(out, seed, *options):
+    if not out.exists():
+        arguments = ["pvp", "train", "--out", out, "--seed", seed, *options]
+        subprocess.run([sys.executable, "-m", "craftlab", *map(str, arguments)], capture_output=True, check=True)
+    policy = load_policy(out)
+    saved = read_checkpoint(policy.folder)
+    print(f"{out.name}: {saved.updates:,} updates and {saved.steps:,} steps in {saved.seconds:.0f} s", flush=True)
+    return policy
 
 
 def scores(policy, opponent):
@@ -34,7 +37,7 @@ def row(label, cells):
 
 
 def main(out, seconds):
-    policies = [trained(out / f"seed-{seed}", seconds, seed) for seed in SEEDS]
+    policies = [trained(out / f"seed-{seed}", seed, "--seconds", seconds) for seed in SEEDS]
     row("Won against", (f"seed {seed}, {ms} ms" for seed in SEEDS for ms in LATENCIES_MS))
     lowest = 1
     for name in BUILT_IN:
@@ -45,7 +48,8 @@ def main(out, seconds):
 
     results = []
     for seed, policy in zip(SEEDS, policies, strict=True):
-        results += scores(trained(out / f"exploiter-{seed}", seconds, 100 + seed, "--opponent", policy.name), policy)
+        options = "--opponent", policy.name, "--updates", read_checkpoint(policy.folder).updates
+        results += scores(trained(out / f"exploiter-{seed}", 100 + seed, *options), policy)
     for side in ("wins", "draws"):
         row(f"the exploiter's {side}", (f"{100 * getattr(it, side) / MATCHES:.1f}" for it in results))
     return int(lowest < TARGET)
@@ -54,7 +58,7 @@ def main(out, seconds):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=300)
-    parser.add_argument("--out", type=Path, help="keep the runs in this folder")
+    parser.add_argument("--out", type=Path, help="keep the runs in this folder, and use those that are there")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(main(arguments.out or Path(scratch), arguments.seconds))

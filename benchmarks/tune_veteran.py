@@ -1,7 +1,8 @@
 """Search for the veteran's playbook, one situation at a time, and print it as combat/tactics/veteran.py holds it.
 
-It begins from always chasing. Its opponents are the other built-in policies and its own earlier playbooks, and those
-that it does worst against get the most matches. It never meets a trained policy.
+It goes on from the present playbook, or with --afresh from always chasing. Its opponents are the built-in policies
+and its own earlier playbooks, and those that it does worst against get the most matches. It never
+meets a trained policy.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from craftlab.combat.names import BUILT_IN, Intent
 from craftlab.combat.seeds import Purpose, match_seeds
 from craftlab.combat.settings import Settings
 from craftlab.combat.tactics.planner import Planner, built_in
-from craftlab.combat.tactics.veteran import COUNT, LETTERS
+from craftlab.combat.tactics.veteran import COUNT, LETTERS, PLAYBOOK
 
 LATENCIES_MS = ((0, 0, 50), (100, 100, 175))  # for each half of the playbook
 MATCHES = 2400
@@ -58,10 +59,12 @@ def sweep(playbook, half, opponents, random):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sweeps", type=int, default=6)
-    random, playbook = np.random.default_rng(0), np.full(COUNT, Intent.CHASE, np.int32)
-    opponents = [built_in(name) for name in BUILT_IN if name != "scripted:veteran"]
-    for _ in range(parser.parse_args().sweeps):
+    parser.add_argument("--sweeps", type=int, default=2, help="each takes a few minutes")
+    parser.add_argument("--afresh", action="store_true")
+    arguments, random = parser.parse_args(), np.random.default_rng(0)
+    playbook = np.full(COUNT, Intent.CHASE, np.int32) if arguments.afresh else PLAYBOOK.copy()
+    opponents = [built_in(name) for name in BUILT_IN]
+    for _ in range(arguments.sweeps):
         for half in range(2):
             sweep(playbook, half, opponents, random)
         opponents.append(new(Planner, playbook=playbook))

@@ -52,14 +52,14 @@ def test_pettingzoos_checkers_pass():
 
 
 def test_stable_baselines_learns_to_fight():
-    env = make_vec_env(lambda: gymnasium.make(DUEL, opponent="scripted:chaser"), 8, seed=0)
+    env = make_vec_env(DUEL, 8, seed=0, env_kwargs={"opponent": "scripted:chaser"})
     model = PPO("MlpPolicy", env, n_steps=256, batch_size=256, n_epochs=4, learning_rate=2e-3, seed=0, device="cpu")
     before = evaluate_policy(model, env, 48, deterministic=False)[0]
     assert evaluate_policy(model.learn(30_000), env, 48)[0] > before + 0.4
 
 
 def test_stable_baselines_trains_on_keys_and_mouse():
-    model = PPO("MlpPolicy", gymnasium.make(DUEL_CONTROLS), n_steps=128, n_epochs=1, seed=0, device="cpu")
+    model = PPO("MlpPolicy", DUEL_CONTROLS, n_steps=128, n_epochs=1, seed=0, device="cpu")
     before = model.policy.parameters_to_vector()
     assert (model.learn(256).policy.parameters_to_vector() != before).any()
 

@@ -103,8 +103,9 @@ def test_clicks_on_ticks_8_to_12_of_a_jump_are_critical():
 
 
 @pytest.mark.parametrize(("sprint", "peak", "lands", "distance"), [(False, 0.965, 10, 1.989), (True, 1.153, 11, 3.616)])
-def test_the_flight_of_a_standing_victim(sprint, peak, lands, distance):
-    rig = rush(facing(6)) if sprint else facing().tick("attack")
+@pytest.mark.parametrize("seed", range(4))  # either client's packets may come first
+def test_the_flight_of_a_standing_victim(sprint, peak, lands, distance, seed):
+    rig = rush(facing(6, seed=seed)) if sprint else facing(seed=seed).tick("attack")
     victim = rig.them.client.body
     start = victim.z
     heights = [rig.tick() and victim.y for _ in range(40)]

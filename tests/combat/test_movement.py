@@ -77,6 +77,11 @@ def test_only_letting_go_of_forward_ends_a_sprint(keys, sprinting):
     assert Rig(shield=True).tick("forward sprint").tick(keys, times=3).body.sprinting == sprinting
 
 
+def test_the_servers_late_echo_does_not_end_a_sprint():
+    rig = Rig(latency_ms=150).tick("forward sprint", times=10).tick().tick("forward sprint")
+    assert all(rig.tick("forward").body.sprinting for _ in range(20))
+
+
 @pytest.mark.parametrize("held", ["sneak", "use"])
 def test_no_sprint_starts_while_slowed(held):
     assert not Rig(shield=True).tick(held).tick(f"{held} forward sprint", times=3).body.sprinting

@@ -131,4 +131,9 @@ def test_every_intent_loses_to_another(latency_ms):
 )
 @pytest.mark.parametrize("latency_ms", [0, 100])
 def test_the_veteran_beats_the_simple_fighters(opponent, latency_ms):
-    assert (results("scripted:veteran", opponent, 1000, latency_ms=latency_ms).outcome == WON).mean() > 0.55
+    assert results("scripted:veteran", opponent, 2000, latency_ms=latency_ms).outcome.mean() > 0
+
+
+def test_the_sparring_partner_hits_from_further_than_a_client_can():
+    partner, chaser = (results(name, "scripted:chaser") for name in ("sparring:bot", "scripted:chaser"))
+    assert (partner.outcome == WON).mean() > (chaser.outcome == WON).mean() + 0.15

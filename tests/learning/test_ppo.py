@@ -65,7 +65,7 @@ def test_training_samples_whole_matches_on_training_seeds():
     assert np.bincount(steps.intent) / len(steps) == pytest.approx([1 / 6] * 6, abs=0.05)
     assert steps.last.sum() == len(fixtures) and steps.last[-1]
     assert (match_seeds(Purpose.TRAINING, fixtures.seed) == fixtures.seed).all()
-    assert len(set(fixtures.latency)) == len(fixtures)
+    assert fixtures.latency.min() == 0 and len(set(fixtures.latency)) > 2
 
 
 def test_the_weights_do_not_depend_on_the_threads_but_do_on_the_seed():
@@ -105,3 +105,8 @@ def test_the_easiest_frozen_copy_makes_way():
     pool = Pool([Member("script", None, False, 1), Member("hard", None, True, 0.4), Member("easy", None, True, 0.9)])
     pool.freeze("new", None, most=2)
     assert [member.name for member in pool.members] == ["script", "hard", "new"]
+
+
+def test_the_scripts_keep_half_of_the_matches_however_many_copies_there_are():
+    pool = Pool([Member("script", None, False, 0.99), *(Member("copy", None, True, 0.5) for _ in range(12))])
+    assert pool.chances()[0] == pytest.approx(0.5)

@@ -83,6 +83,8 @@ def train(
         show_json(where | last.model_dump(mode="json", exclude={"format", "pool"}))
     else:
         _show_result(last, run)
+        if interrupted:
+            show(("Interrupted.", "yellow"), f' Go on with: craftlab pvp train --resume "{run}"')
     raise typer.Exit(130 if interrupted else 0)
 
 

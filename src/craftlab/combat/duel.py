@@ -17,6 +17,7 @@ from craftlab.combat.snapshot import LONG_AGO, Snapshot
 from craftlab.combat.tactics.controller import Mind, wake
 from craftlab.combat.tactics.network import Activations
 from craftlab.combat.tactics.perception import perceive
+from craftlab.combat.tactics.sparring import Errand
 
 UNDECIDED, DRAW = -1, 2
 """Values of `Duel.winner`, besides the seats 0 and 1."""
@@ -33,6 +34,7 @@ class Fighter(Struct):
     """By the tick in which they were sent."""
     snapshot: Snapshot
     mind: Mind
+    errand: Errand
 
 
 class Duel(Struct):
@@ -82,15 +84,15 @@ def start(duel: Duel, seed: int) -> None:
         clear(fighter)
         sin, cos = sin_cos(bearing + 180 * seat)
         yaw = f32(bearing + 180 * seat + between(dice, -45.0, 45.0))
-        _spawn(fighter, duel, middle_x + radius * sin, middle_z - radius * cos, yaw)
+        spawn(fighter, duel, middle_x + radius * sin, middle_z - radius * cos, yaw)
         wake(fighter.mind, seed, _MINDS + seat)
     seed_dice(dice, seed, _SERVER)
     for seat in range(2):
-        _introduce(duel.fighters[seat], duel.fighters[1 - seat], duel)
+        introduce(duel.fighters[seat], duel.fighters[1 - seat], duel)
 
 
 @kernel
-def _spawn(fighter: Fighter, duel: Duel, x: float, z: float, yaw: float) -> None:
+def spawn(fighter: Fighter, duel: Duel, x: float, z: float, yaw: float) -> None:
     client, player, snapshot = fighter.client, fighter.player, fighter.snapshot
     _stand(client.body, x, z, yaw)
     _stand(player.body, x, z, yaw)
@@ -109,7 +111,7 @@ def _stand(body: Motion, x: float, z: float, yaw: float) -> None:
 
 
 @kernel
-def _introduce(fighter: Fighter, opponent: Fighter, duel: Duel) -> None:
+def introduce(fighter: Fighter, opponent: Fighter, duel: Duel) -> None:
     """Both have stood still for a while, so that is all that the packets on their way say."""
     for slot in range(_IN_FLIGHT):
         server.tell(fighter.updates[slot], fighter.player, opponent.player, True)

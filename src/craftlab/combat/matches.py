@@ -10,11 +10,14 @@ from craftlab.combat.duel import DRAW, UNDECIDED, Duel, advance, configure, star
 from craftlab.combat.rules.hunger import FULL_HEALTH
 from craftlab.combat.rules.server import Tally
 from craftlab.combat.settings import Settings
-from craftlab.combat.tactics.controller import control
+from craftlab.combat.tactics.controller import SPAR, control
 from craftlab.combat.tactics.planner import TICKS_PER_STEP, Planner, plan
+from craftlab.combat.tactics.sparring import spar
 from craftlab.combat.threads import in_shares
 
 WON, DRAWN, LOST = 1, 0, -1
+LEAD_REWARD = 0.5 / FULL_HEALTH
+"""For each point of health more than the opponent has."""
 _MATCHES_AT_ONCE = 4096  # compiled code cannot be interrupted, so it is given a second's work at most
 
 
@@ -67,7 +70,10 @@ def step(duel: Duel) -> None:
         if duel.winner == UNDECIDED:
             for seat in range(2):
                 fighter = duel.fighters[seat]
-                control(fighter.mind, fighter.snapshot, fighter.keys)
+                if fighter.mind.intent == SPAR:
+                    spar(fighter.errand, fighter.client, fighter.keys, duel.kit.period, fighter.mind.dice)
+                else:
+                    control(fighter.mind, fighter.snapshot, fighter.keys)
             advance(duel)
 
 
@@ -75,7 +81,7 @@ def step(duel: Duel) -> None:
 def standing(duel: Duel, seat: int) -> float:
     """A step's reward is the change in this: 1 for a win, -1 for a loss, and up to 0.5 for a lead in health."""
     lead = duel.fighters[seat].player.vitals.health - duel.fighters[1 - seat].player.vitals.health
-    return outcome(duel, seat) + lead * (0.5 / FULL_HEALTH)
+    return outcome(duel, seat) + lead * LEAD_REWARD
 
 
 @kernel

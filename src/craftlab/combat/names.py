@@ -17,3 +17,6 @@ class Intent(IntEnum):
 INTENTS = tuple(intent.name.lower() for intent in Intent)
 SCRIPTS = ("idle", "chaser", "veteran")
 BUILT_IN = (*(f"intent:{name}" for name in INTENTS), *(f"scripted:{name}" for name in SCRIPTS))
+SPARRING = "sparring:bot"
+"""Met only in training, since it does not keep to a client's rules."""
+TRAINING_POOL = (*BUILT_IN, SPARRING)

@@ -12,9 +12,9 @@ from craftlab.core.errors import InputError
 
 def thread_count(wanted: int | None) -> int:
     """By default one for each core that this process may use, or NUMBA_NUM_THREADS."""
-    if wanted is not None and wanted < 1:
-        raise InputError(f"The number of threads must be at least 1, not {wanted}.")
-    return wanted or int(vars(numba.config)["NUMBA_NUM_THREADS"])
+    if wanted is not None and (wanted < 1 or wanted % 1):
+        raise InputError(f"The number of threads must be a whole number from 1 up, not {wanted}.")
+    return int(wanted or vars(numba.config)["NUMBA_NUM_THREADS"])
 
 
 def side_by_side(jobs: Sequence[Callable[[], object]]) -> None:

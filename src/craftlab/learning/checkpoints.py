@@ -78,7 +78,8 @@ def read_checkpoint(folder: Path) -> Checkpoint:
     """Also checks the seal."""
     checkpoint = read_record(folder / INFO, Checkpoint)
     if problems := seal_problems(folder):
-        raise InputError(f"The checkpoint {folder} is damaged: {problems[0]}")
+        advice = " Move it out of its run to use the one before." if folder.parent.name == CHECKPOINTS else ""
+        raise InputError(f"The checkpoint {folder} is damaged: {problems[0]}{advice}")
     return checkpoint
 
 

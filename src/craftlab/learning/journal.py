@@ -4,6 +4,7 @@ from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
 
+from craftlab.core.errors import InputError
 from craftlab.core.records import LineWriter, write_atomically
 from craftlab.learning.checkpoints import Score
 from craftlab.learning.metrics import METRICS, Metrics, read_metrics
@@ -12,7 +13,10 @@ from craftlab.learning.metrics import METRICS, Metrics, read_metrics
 class Journal:
     def __init__(self, run: Path, updates: int, steps: int) -> None:
         """Drops what a killed run wrote after the checkpoint that has these totals, since that will be done again."""
-        kept = (row.model_dump_json().encode() + b"\n" for row in read_metrics(run) if row.update <= updates)
+        try:
+            kept = [row.model_dump_json().encode() + b"\n" for row in read_metrics(run) if row.update <= updates]
+        except InputError as error:
+            raise InputError(f"{error}. Delete that line, or resume with a new --out.") from None
         write_atomically(run / METRICS, b"".join(kept))
         self._lines = LineWriter(run / METRICS, resume=True)
         self._board = SummaryWriter(str(run / "tensorboard"), purge_step=steps + 1, max_queue=1000, flush_secs=5)

@@ -10,7 +10,7 @@ from craftlab.combat.matches import WON
 from craftlab.combat.tactics.planner import Planner
 
 _KEPT_PER_MATCH = 0.998  # so a win rate reflects about the last 500 matches
-_LEAST_WEIGHT = 0.01  # a beaten opponent still turns up, or the learner would forget how it is beaten
+_LEAST_WEIGHT = 0.001  # a beaten opponent still turns up, or the learner would forget how it is beaten
 
 
 @dataclass
@@ -28,7 +28,11 @@ class Pool:
     members: list[Member]
 
     def chances(self) -> NDArray[np.float64]:
+        """The copies share half of the matches. Being about as good as the learner, they would take nearly all."""
         weights = np.array([(1 - member.win_rate) ** 2 + _LEAST_WEIGHT for member in self.members])
+        frozen = np.array([member.frozen for member in self.members])
+        for group in (frozen, ~frozen):
+            weights[group] /= weights[group].sum()
         return np.asarray(weights / weights.sum())
 
     def note(self, fixtures: Any) -> None:

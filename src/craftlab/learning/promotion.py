@@ -25,6 +25,8 @@ def promote(challenger: Policy) -> Report:
         write_league(league)
 
         judge(report, challenger, incumbent, pool)
+        if report.verdict == "promoted" and challenger.id == incumbent.id:
+            report.verdict = "not_better"  # the test's error rate, in the one case where it is known to have erred
         if report.verdict == "promoted":
             if challenger.folder:
                 keep(challenger.folder, challenger.id)

@@ -20,6 +20,7 @@ from craftlab.combat.tactics.planner import TICKS_PER_STEP, Planner, lined_up, p
 from craftlab.combat.threads import in_shares
 from craftlab.learning.config import TrainingConfig
 
+_WITHOUT_LATENCY = 0.4  # the share of matches, since that is how a server on this machine or a LAN plays
 _SHORT_MATCH_STEPS = 16  # a lane of matches that are shorter than this on average ends before its steps are used
 
 
@@ -62,7 +63,8 @@ def gather(
     fixtures = several(Fixture, shape[0] * shape[1]).reshape(shape)
     fixtures.seed = match_seeds(Purpose.TRAINING, random.integers(2**63, size=shape))
     fixtures.opponent = random.choice(len(opponents), shape, p=chances)
-    latency_ms = random.uniform(0, MAX_LATENCY_MS, shape) if config.vary_latency else config.settings.latency_ms
+    drawn = random.uniform(0, MAX_LATENCY_MS, shape) * (random.random(shape) > _WITHOUT_LATENCY)
+    latency_ms = drawn if config.vary_latency else config.settings.latency_ms
     fixtures.latency = latency_ms * TICKS_PER_SECOND / 1000
 
     room = config.lane_steps + config.settings.match_seconds * TICKS_PER_SECOND // TICKS_PER_STEP

@@ -12,7 +12,7 @@ import safetensors.numpy
 
 from craftlab.combat.compiled import Floats
 from craftlab.combat.matches import DRAWN, WON
-from craftlab.combat.names import BUILT_IN, INTENTS
+from craftlab.combat.names import INTENTS, TRAINING_POOL
 from craftlab.combat.tactics.network import get_weights, set_weights, weight_shapes
 from craftlab.combat.tactics.planner import built_in, trained
 from craftlab.core.errors import InputError, SystemFault
@@ -35,7 +35,7 @@ from craftlab.learning.policies import Policy, checked_weights, read_tensors, we
 from craftlab.learning.pool import Member, Pool
 from craftlab.learning.ppo import Learner
 from craftlab.learning.provenance import provenance
-from craftlab.learning.rollouts import gather
+from craftlab.learning.rollouts import Experience, gather
 
 VALIDATION_MATCHES = 200
 VALIDATION_LATENCIES_MS = (0, 100)
@@ -47,11 +47,11 @@ def _by_pool_name(opponents: Sequence[Policy]) -> dict[str, Policy]:
 
 class Trainer:
     def __init__(self, config: TrainingConfig, backend: str = "cpu", threads: int | None = None) -> None:
-        """With random weights, against every built-in policy."""
+        """With random weights, against every script."""
         self.config, self.threads, self._provenance = config, threads, provenance(backend)
         self.updates, self.steps, self.seconds = 0, 0, 0.0
-        self.learner = Learner(config, self._random(), None if backend == "cpu" else backend)
-        self.pool = Pool([Member(name, built_in(name)) for name in BUILT_IN])
+        self.learner = Learner(config, self._random(0), None if backend == "cpu" else backend)
+        self.pool = Pool([Member(name, built_in(name)) for name in TRAINING_POOL])
         self.parent: PolicyName | None = None
         self.origin: PolicyName | None = None
 
@@ -78,11 +78,21 @@ class Trainer:
         validate(spare.pool.members[0].planner, spare.pool.members[0].planner, "", 1, self.config.settings)
 
     def update(self) -> Metrics:
-        began, config, members = time.perf_counter(), self.config, self.pool.members
+        """Play in the simulator, and learn from that."""
+        began, random = time.perf_counter(), self._random(self.updates + 1)
+        sampling, opponents = (
+            trained(self.learner.actor.weights(), sample=True),
+            [it.planner for it in self.pool.members],
+        )
+        experience = gather(sampling, opponents, self.pool.chances(), self.config, random, self.threads)
+        return self.learn_from(experience, time.perf_counter() - began, random)
+
+    def learn_from(self, experience: Experience, seconds: float, random: np.random.Generator | None = None) -> Metrics:
+        """One update, from matches that the present weights played in so many seconds."""
+        began, config, members = time.perf_counter() - seconds, self.config, self.pool.members
         self.updates += 1
-        random, sampling = self._random(), trained(self.learner.actor.weights(), sample=True)
-        opponents = [member.planner for member in members]
-        steps, fixtures = gather(sampling, opponents, self.pool.chances(), config, random, self.threads)
+        random, sampling = random or self._random(self.updates), trained(self.learner.actor.weights(), sample=True)
+        steps, fixtures = experience
         losses = self.learner.learn(steps, self.updates, random, self.threads)
         if not np.isfinite(losses).all():
             raise SystemFault(f"Training diverged in update {self.updates}. The last checkpoint is unharmed.")
@@ -109,8 +119,8 @@ class Trainer:
             **{name: round(value, 6) for name, value in losses._asdict().items()},
         )
 
-    def _random(self) -> np.random.Generator:
-        return np.random.default_rng([self.config.seed, self.updates])
+    def _random(self, update: int) -> np.random.Generator:
+        return np.random.default_rng([self.config.seed, update])
 
     def _validate(self) -> list[Score]:
         planner, settings = trained(self.learner.actor.weights()), self.config.settings
@@ -131,7 +141,7 @@ class Trainer:
         for role, trainee in self._trainees().items():
             tensors |= {f"{role}.{name}": values for name, values in trainee.state().items()}
         for member in members:
-            if member.name not in BUILT_IN:
+            if member.name not in TRAINING_POOL:
                 tensors |= {f"{member.name}.{name}": it for name, it in get_weights(member.planner.network).items()}
         checkpoint = Checkpoint(
             **self._provenance.model_dump(),
@@ -165,7 +175,7 @@ class Trainer:
             trainee.restore(checked_weights(tensors, f"{role}.", shapes, path))
         trainer.pool.members.clear()
         for it in saved.pool:
-            if it.name in BUILT_IN:
+            if it.name in TRAINING_POOL:
                 planner = built_in(it.name)
             else:
                 planner = trained(checked_weights(tensors, f"{it.name}.", weight_shapes(), path), sample=it.frozen)

@@ -24,6 +24,10 @@ _DUELS_PER_THREAD = 256
 _SEEDS = 2.0**53  # within the training range of `seeds`
 
 
+class _NoRenderMode(InputError, TypeError):
+    """Stable-Baselines3 asks for one, and tries again without it after a TypeError."""
+
+
 class Table(Struct):
     """One duel after another, with the chances that pick them."""
 
@@ -47,10 +51,10 @@ class Batch:
     def __init__(
         self, count: int, opponent: object, controls: bool, threads: int | None, settings: dict[str, Any]
     ) -> None:
-        if not 1 <= count <= MOST_DUELS:
-            raise InputError(f"num_envs must be from 1 to {MOST_DUELS}, not {count}.")
+        if not isinstance(count, int | np.integer) or not 1 <= count <= MOST_DUELS:
+            raise InputError(f"num_envs must be a whole number from 1 to {MOST_DUELS}, not {count}.")
         if settings.pop("render_mode", None) is not None:
-            raise InputError("This environment has no render mode.")
+            raise _NoRenderMode("This environment has no render mode.")
         self.seats = 2 if opponent is None else 1
         self._opponent = _planner("scripted:idle" if opponent is None else opponent)
         self._controls, self._threads = controls, thread_count(threads)

@@ -28,9 +28,9 @@ class DuelVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         threads: int | None = None,
         **settings: Any,
     ) -> None:
-        self._mode = AutoresetMode(autoreset_mode)
-        if self._mode == AutoresetMode.DISABLED:
+        if getattr(autoreset_mode, "value", autoreset_mode) not in ("NextStep", "SameStep"):
             raise InputError("autoreset_mode must be NextStep or SameStep.")
+        self._mode = AutoresetMode(autoreset_mode)
         self._batch = Batch(num_envs, DEFAULT_OPPONENT if opponent is None else opponent, controls, threads, settings)
         self._controls, self.num_envs = controls, num_envs
         self.metadata = {"autoreset_mode": self._mode, "render_modes": []}

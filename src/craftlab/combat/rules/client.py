@@ -20,6 +20,8 @@ class Client(Struct):
     ticks_since_hurt: I32
     ticks_since_position: I32
     held_attack: Flag
+    lawless: Flag
+    """Like a protocol bot, it attacks with no ray and no slow-down."""
     # What the server last said of this player.
     health: F32
     food: I32
@@ -38,8 +40,7 @@ def receive(client: Client, update: Update) -> None:
     body, opponent = client.body, client.opponent
     if update.knocked:
         body.vx, body.vy, body.vz = update.vx, update.vy, update.vz
-    if update.sprinting != client.server_sprinting:  # the server echoes each change of its flag
-        body.sprinting = client.server_sprinting = update.sprinting
+    client.server_sprinting = update.sprinting
     client.health, client.food, client.shield_ready = update.health, update.food, update.shield_ready
     client.ticks_since_hurt = 0 if update.hurt else client.ticks_since_hurt + 1
 
@@ -74,8 +75,8 @@ def _click(client: Client, keys: Input, kit: Kit) -> None:
     """A press needs a release before it, which also ends the game's 10-tick pause after a miss."""
     body, opponent, sent = client.body, client.opponent, client.sent
     sent.swung = keys.attack and not client.held_attack and not body.using_item
-    sent.attacked = False
-    if sent.swung:
+    sent.attacked = sent.swung and client.lawless
+    if sent.swung and not client.lawless:
         # No block can come first: both players are inside the same four walls.
         dy = opponent.y - body.y - eye_height(body.crouching)
         dx, dz = opponent.x - body.x, opponent.z - body.z

@@ -11,6 +11,7 @@ from craftlab.combat.rules.angles import sin_cos
 from craftlab.combat.rules.hunger import Vitals, exhaust
 from craftlab.combat.rules.melee import Kit
 from craftlab.combat.rules.movement import (
+    RESTING_VY,
     Motion,
     cut_small_velocities,
     eye_height,
@@ -90,6 +91,8 @@ def _follow(player: Player, request: Request) -> None:
         exhaust(player.vitals, hunger.SPRINT_JUMP_EXHAUSTION if body.sprinting else hunger.JUMP_EXHAUSTION)
     body.x, body.y, body.z, body.yaw, body.pitch = request.x, request.y, request.z, request.yaw, request.pitch
     land_or_fall(body, dy, request.on_ground)
+    if body.on_ground:  # between ticks, whoever's packets come first, a standing player has had a tick of gravity
+        body.vy = RESTING_VY
     if body.sprinting and body.on_ground:
         exhaust(player.vitals, hunger.EXHAUSTION_PER_SPRINTED_BLOCK * math.sqrt(dx * dx + dz * dz))
 
@@ -182,6 +185,8 @@ def age(player: Player, regeneration: bool) -> None:
     player.shield_raised_ticks = player.shield_raised_ticks + 1 if body.using_item else 0
     player.shield_disabled_ticks = max(player.shield_disabled_ticks - 1, 0)
     cut_small_velocities(body)
+    if body.on_ground:
+        body.vy = 0.0
     slow_down(body, body.on_ground)
     hunger.digest(player.vitals, regeneration)
 

@@ -15,10 +15,10 @@ from craftlab.combat.tactics.hands import Aim, look, look_at_opponent, release, 
 from craftlab.combat.tactics.perception import Percept
 
 PRESSURE, CHASE, STRAFE, RESET, DISENGAGE, REPOSITION = map(int, Intent)
-STAND, RUSH = len(Intent), len(Intent) + 1
-"""Not intents: they are all that `idle` and `chaser` do."""
+STAND, RUSH, SPAR = range(len(Intent), len(Intent) + 3)
+"""Not intents: they are all that `idle`, `chaser` and the sparring partner do."""
 
-_SURE_REACH = REACH - 0.1  # the opponent's place is an estimate, and a miss spends the charge
+_SURE_REACH = REACH - 0.01  # the opponent's place is an estimate, and a miss spends the charge
 _TICKS_TO_FALL = 7  # from the jump to the first click that can be critical
 _WALL_ROOM = 2.0
 
@@ -79,10 +79,11 @@ def _pressure(mind: Mind, snapshot: Snapshot, keys: Input) -> None:
     # The server allows no critical while it believes that the attacker sprints.
     must_stop = me.sprinting and me.server_sprinting and (about_to_fall or me.falling) and percept.gap < REACH + 1
     keys.sprint = me.on_ground or not me.server_sprinting
-    keys.forward = percept.gap > 1.1 and not must_stop
+    keys.forward = not must_stop
     keys.jump = _wait(snapshot) <= _TICKS_TO_FALL + 1 and gap_when_falling < _SURE_REACH and percept.gap < 6.6
     if not (about_to_fall or must_stop):
         _strike(mind, snapshot, keys)
+    _brace(snapshot, keys)
 
 
 @kernel
@@ -93,6 +94,7 @@ def _chase(mind: Mind, snapshot: Snapshot, keys: Input) -> None:
     keys.forward = percept.gap > 1.7 and not _sprint_is_spent(mind, snapshot)
     keys.jump = snapshot.me.sprinting and percept.gap > 6.4 + 8.3 * percept.their_approach
     _strike(mind, snapshot, keys)
+    _brace(snapshot, keys)
 
 
 @kernel
@@ -113,10 +115,10 @@ def _strafe(mind: Mind, snapshot: Snapshot, keys: Input) -> None:
 
 @kernel
 def _reset(mind: Mind, snapshot: Snapshot, keys: Input) -> None:
-    """Back out of reach while the weapon charges, which resets the sprint, and return with a sprint hit."""
+    """Back off after a swing, which resets the sprint, and return with a sprint hit."""
     percept, wait = mind.percept, _wait(snapshot)
     too_close = percept.gap < 3.2 + wait * (0.18 + percept.their_approach)
-    keys.back = wait > 1 and too_close
+    keys.back = wait > 6 and too_close
     keys.sprint = True
     keys.forward = not keys.back and not _sprint_is_spent(mind, snapshot)
     _strike(mind, snapshot, keys)
@@ -158,6 +160,13 @@ def _strike(mind: Mind, snapshot: Snapshot, keys: Input) -> None:
     if _wait(snapshot) == 0 and percept.gap < _SURE_REACH and not snapshot.me.using_item:
         tall = height(percept.opponent.crouching)
         keys.attack = ray_meets_box(mind.aim.yaw, mind.aim.pitch, percept.dx, percept.dy, percept.dz, tall, _SURE_REACH)
+
+
+@kernel
+def _brace(snapshot: Snapshot, keys: Input) -> None:
+    """A jump reset: the boost of a sprint jump, made as the knockback comes, takes away part of it."""
+    if snapshot.me.ticks_since_hurt == 0 and snapshot.me.on_ground:
+        keys.jump = keys.forward = keys.sprint = True
 
 
 @kernel

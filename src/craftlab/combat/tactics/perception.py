@@ -8,7 +8,7 @@ from craftlab.combat.rules.melee import distance_to_box
 from craftlab.combat.rules.movement import HALF_WIDTH, eye_height, height
 from craftlab.combat.snapshot import Sighting, Snapshot
 
-REACTION_TICKS = 2
+REACTION_TICKS = 1
 _SPEED_TICKS = 2  # one period of the server's broadcasts, within which the drawn speed is uneven
 _REMEMBERED = 8
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from craftlab.combat.compiled import Flag, Floats, Struct, kernel, new, several
-from craftlab.combat.names import BUILT_IN, INTENTS
+from craftlab.combat.names import BUILT_IN, INTENTS, SPARRING
 from craftlab.combat.snapshot import Snapshot
 from craftlab.combat.tactics import veteran
-from craftlab.combat.tactics.controller import RUSH, STAND, Mind
+from craftlab.combat.tactics.controller import RUSH, SPAR, STAND, Mind
 from craftlab.combat.tactics.network import Activations, Network, choose, set_weights
 from craftlab.combat.tactics.observation import observe
 from craftlab.core.errors import InputError, shown, suggest
@@ -39,6 +39,7 @@ def plan(planner: Planner, mind: Mind, snapshot: Snapshot, units: Activations) -
 def built_in(name: str) -> Planner:
     playbooks: dict[str, object] = {f"intent:{intent}": number for number, intent in enumerate(INTENTS)}
     playbooks |= {"scripted:idle": STAND, "scripted:chaser": RUSH, "scripted:veteran": veteran.PLAYBOOK}
+    playbooks[SPARRING] = SPAR
     if name not in playbooks:
         raise InputError(f"There is no built-in policy {shown(name)}. {suggest(name, BUILT_IN)}")
     return new(Planner, playbook=playbooks[name])

@@ -15,18 +15,18 @@ GAPS = (1.5, 2.5, 3.25, 4.0, 5.5)
 # Two words in a group: the opponent's weapon is charging, or within 5 ticks of ready.
 # Four letters in a word: both are on the ground, only the opponent is in the air, only the veteran is, or both are.
 _TABLE = """
-    RCSC CCCC   CCCM CSSS   CCCC RCCC
-    CRCP SCCC   CCCC CCPM   CCCP PRCP
-    CCCM CCPC   SCCS CCCP   CCPC PCPP
-    CRCS CPCC   RCCR CDDC   SSCC CCMC
-    CCCC CCCC   CSCC CCSC   CCCC CCCC
+    RPSR CPSD   CCCR CPSS   CPCP RCCP
+    PPCC SPCC   CSCC RCRC   CCPP CRPP
+    PPDC PCPC   SCCS CRCP   CCPC CCPP
+    RRCS CPCC   RCCR CDMC   MSCC CCPP
+    CRCC CCCC   CSCC MCSP   SCCC CCCC
     CCCC CCCC   CCCP CCCD   CCCC CCCR
-    RRPR CPPC   CRCC SCSM   RRCC PCCC
-    CSPC PPRS   CSCC RCPC   SRPC SCPP
-    SRPC CCPC   CCCP CCCS   CCPC RCPP
-    CSCS CDCM   CCCR DCSC   CCPC CCPC
-    CCCC CRCP   DCCC SRSD   DRCC DCCC
-    CCCC CPCC   SMCS CCCC   CDSC PCCP
+    RRPR CCPS   CRDC SCSM   RRCP CCCC
+    CPPC CCSM   CSRP CCPC   SRPP SCPP
+    RRMC CPPP   CCCR CCCS   RMPM RCPP
+    PSRS CDSR   CRCR CCSD   RPPP CCPC
+    CSPD CRCP   DCCC MDDC   PRCP DCCC
+    CSCC CPCS   SMCD CSCC   DMCC PCCP
 """
 PLAYBOOK = np.array([LETTERS.index(letter) for letter in "".join(_TABLE.split())], np.int32)
 COUNT = len(PLAYBOOK)
