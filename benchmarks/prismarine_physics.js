@@ -20,7 +20,14 @@ const world = {
 
 const physics = Physics(data, world);
 const keys = { forward: true, back: false, left: false, right: false, jump: false, sprint: true, sneak: false };
-const entity = { position: new Vec3(0, 0, 0), velocity: new Vec3(0, 0, 0), onGround: true, yaw: 0, pitch: 0, effects: {} };
+const entity = {
+  position: new Vec3(0, 0, 0),
+  velocity: new Vec3(0, 0, 0),
+  onGround: true,
+  yaw: 0,
+  pitch: 0,
+  effects: {},
+};
 const player = new PlayerState({ version: VERSION, entity, jumpTicks: 0, inventory: { slots: [] } }, keys);
 
 function ticksPerSecond(seconds) {

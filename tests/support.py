@@ -21,11 +21,11 @@ from craftlab.body.messages import ChatLine
 from craftlab.body.process import open_body
 from craftlab.core.children import child_process
 from craftlab.core.errors import SystemFault
+from craftlab.core.waiting import eventually
 from craftlab.js.install import node_environment
 from craftlab.npc.events import Ready, Stepped
 from craftlab.npc.loading import load_scenario
 from craftlab.npc.run import Plan, run_scenario
-from craftlab.npc.schedule import eventually
 from craftlab.server import embedded
 from craftlab.server.choice import EMBEDDED_VERSION, ServerChoice
 from craftlab.server.console import Console

@@ -5,7 +5,7 @@ import inspect
 import pytest
 from mecha import DiagnosticError, Mecha
 
-from craftlab.server import setup
+from craftlab.server import players, setup
 from craftlab.server.console import Console
 from craftlab.server.running import Server
 
@@ -33,17 +33,30 @@ async def test_every_command_is_vanilla(monkeypatch):
         "clear_inventory": ("Ada",),
         "give": ("Ada", "paper", 3),
         "locate": ("Ada",),
+        "survival_rules": (),
+        "set_survival_rules": ("normal", False),
+        "expect": ("list", "players online"),
+        "number": ("Ada", "Health"),
+        "movement_speed": ("Ada",),
+        "game_mode": ("Ada",),
+        "set_game_mode": ("Ada", "adventure"),
+        "show_title": ("Ada", 'A "quote", a \\ and @a'),
+        "carries_anything": ("Ada",),
+        "equip": ("Ada", "armor.head", players.stack("iron_helmet", {"protection": 2})),
+        "kill": ("Ada",),
         "kick": ("Ada",),
     }
-    public = {name for name, f in inspect.getmembers(setup, inspect.iscoroutinefunction) if not name.startswith("_")}
-    assert public == arguments.keys()
+    members = (inspect.getmembers(module, inspect.iscoroutinefunction) for module in (setup, players))
+    public = {name: function for found in members for name, function in found if not name.startswith("_")}
+    assert public.keys() == arguments.keys()
     async with bots("Ada") as (server, _, _), setup.loaded(server.console, box):
         for name, given in arguments.items():
-            await getattr(setup, name)(server.console, *given)
+            await public[name](server.console, *given)
         await Server.admit(server, ["Ada"])
     assert {"list", "whitelist", "forceload", "gamerule", "time", "data"} <= {command.split()[0] for command in sent}
     for command in set(sent):
-        assert parses(command, "1.20"), command
+        # The 1.20 tree has the older names of the game rules. The arena's commands need only 1.21.4's.
+        assert parses(command, "1.20") or command.startswith(("item", "clear Ada *")), command
         assert parses(command, "1.21") != command.startswith("gamerule"), command
 
 

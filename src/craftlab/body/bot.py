@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 
 
 class Bot:
+    _FIGHTER = False
+
     def __init__(self, body: Body, name: str, account: str | None = None) -> None:
         self.name = require_player_name(name)
         self.username = name
@@ -72,6 +74,7 @@ class Bot:
             account=self._account,
             tokens=str(tokens),
             seconds=JOIN_SECONDS,
+            fighter=self._FIGHTER,
         )
         return require_player_name(joined["username"])
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from craftlab.cli import compare, mcp, npc, pvp, server, top
+from craftlab.cli import arena, compare, dashboard, mcp, npc, pvp, server, top
 from craftlab.cli.output import ensure_json, report_error, show_progress
 from craftlab.core.errors import CraftlabError, InputError, SystemFault
 
@@ -21,7 +21,9 @@ app.add_typer(server.app, name="server")
 npc.app.add_typer(compare.app)
 app.add_typer(npc.app, name="npc")
 app.add_typer(mcp.app)
+app.add_typer(dashboard.app)
 app.add_typer(pvp.app, name="pvp")
+app.add_typer(arena.app, name="arena")
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ MemoryDir = Annotated[Path | None, typer.Option(metavar="DIR", help="Carry the a
 UntilStopped = Annotated[bool, typer.Option("--until-stopped", help="Run until Ctrl-C; the caps become hourly.")]
 
 Server = Annotated[str, typer.Option(metavar="KIND", help="embedded, jar, docker, or HOST:PORT of a private server.")]
+Listen = Annotated[str, typer.Option(metavar="ADDRESS[:PORT]", help="A private address of this machine.")]
 Version = Annotated[
     str | None, typer.Option("--game-version", metavar="V", help="For jar and docker. [default: 1.21.8]")
 ]

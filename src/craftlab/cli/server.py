@@ -14,9 +14,7 @@ app = typer.Typer(help="Keep a server running, or check one.", no_args_is_help=T
 def up(
     context: typer.Context,
     server: Annotated[str, typer.Option(metavar="KIND", help="embedded, jar or docker.")] = "embedded",
-    listen: Annotated[
-        str, typer.Option(metavar="ADDRESS[:PORT]", help="A private address of this machine.")
-    ] = "127.0.0.1",
+    listen: options.Listen = "127.0.0.1",
     allow: options.Allow = None,
     version: options.Version = None,
     jar: options.Jar = None,
@@ -58,9 +56,9 @@ def status(as_json: options.Json = False) -> None:
 @app.command()
 def down(as_json: options.Json = False) -> None:
     """Stop the kept server."""
-    from craftlab.server import keeper
+    from craftlab.server.kept import KEEPER
 
-    kept = keeper.down()
+    kept = KEEPER.stop()
     if as_json:
         show_json({"running": False, "stopped": kept and kept.address})
     else:
@@ -81,6 +79,7 @@ def check(
     allow_setup: options.AllowSetup = False,
     origin: options.Origin = None,
     out: options.Out = None,
+    combat: Annotated[bool, typer.Option(help="Also measure melee against the simulator.")] = True,
     as_json: options.Json = False,
 ) -> None:
     """Try each primitive with two bots, CheckA and CheckB, and print what works."""
@@ -90,10 +89,10 @@ def check(
 
     choice = options.server_choice(context, server=server or (kept.address if (kept := read_kept()) else None))
     show(f"Checking {choice.server} with two bots...", stderr=True)
-    diagnosis, run = run_interruptibly(check_server(choice, origin, out))
+    diagnosis, run = run_interruptibly(check_server(choice, origin, out, combat))
     if as_json:
         show_json(diagnosis.model_dump() | {"run_dir": run.folder})
     else:
         show_diagnosis(diagnosis)
         show(f"run folder: {run.folder}")
-    raise typer.Exit(run.exit_status)
+    raise typer.Exit(run.exit_status or int(not diagnosis.ok))

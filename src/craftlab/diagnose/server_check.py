@@ -1,7 +1,10 @@
-"""Tries each primitive on a server with two bots. It is an ordinary run, and leaves the usual evidence."""
+"""Tries each primitive on a server with two bots. That is an ordinary run, which leaves the usual evidence."""
 
 from pathlib import Path
 
+from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.extras import require_extra
+from craftlab.core.places import read_origin
 from craftlab.diagnose.findings import Diagnosis, Finding
 from craftlab.npc.loading import load_scenario
 from craftlab.npc.run import Plan, Run, run_scenario
@@ -9,9 +12,12 @@ from craftlab.server.choice import ServerChoice
 from craftlab.server.kept import read_kept
 
 _HERE = Path(__file__).parent
+_NEEDS_SETUP = "needs RCON, --allow-setup and --origin"
 
 
-async def check_server(choice: ServerChoice, origin: str | None, out: Path | None) -> tuple[Diagnosis, Run]:
+async def check_server(
+    choice: ServerChoice, origin: str | None, out: Path | None, combat: bool = True
+) -> tuple[Diagnosis, Run]:
     kept = read_kept()
     may_set_up = choice.kind != "existing" or choice.allow_setup or bool(kept and kept.is_at(choice.server))
     full, plain = [
@@ -28,5 +34,23 @@ async def check_server(choice: ServerChoice, origin: str | None, out: Path | Non
             passed = transcript.categories[name] == "passed"
             findings.append(Finding(name=name, state="ok" if passed else "failed", detail=transcript.reasons[name]))
         else:
-            findings.append(Finding(name=name, state="skipped", detail="needs RCON, --allow-setup and --origin"))
+            findings.append(Finding(name=name, state="skipped", detail=_NEEDS_SETUP))
+    if combat and not run.interrupted:
+        findings += await _combat(choice, origin) if may_set_up else [_no_combat(_NEEDS_SETUP)]
     return Diagnosis.of(findings), run
+
+
+async def _combat(choice: ServerChoice, origin: str | None) -> list[Finding]:
+    try:
+        require_extra("pvp")
+        from craftlab.diagnose.combat_check import check_combat
+
+        return await check_combat(choice, read_origin(origin) if origin else None)
+    except InputError as refusal:
+        return [_no_combat(str(refusal))]
+    except SystemFault as fault:
+        return [Finding(name="combat", state="failed", detail=str(fault))]
+
+
+def _no_combat(why: str) -> Finding:
+    return Finding(name="combat", state="skipped", detail=why)

@@ -21,6 +21,7 @@ RULES = (
     ("doMobSpawning", "spawn_mobs", "false"),
     ("keepInventory", "keep_inventory", "true"),
 )
+_REGENERATION = "naturalRegeneration", "natural_health_regeneration"
 _FILL_SIDE = 32  # `fill` takes 32,768 blocks
 _LOAD_SECONDS = 20
 
@@ -51,9 +52,28 @@ class Box:
 async def set_rules(console: Console) -> None:
     """For craftlab's own servers only."""
     for old, new, value in RULES:
-        if "is now set" not in await console.run(f"gamerule {old} {value}"):
-            await _expect(console, f"gamerule {new} {value}", "is now set")
+        await _set_rule(console, old, new, value)
     await console.run("time set noon")
+
+
+async def _set_rule(console: Console, old: str, new: str, value: str) -> None:
+    if "is now set" not in await console.run(f"gamerule {old} {value}"):
+        await expect(console, f"gamerule {new} {value}", "is now set")
+
+
+async def survival_rules(console: Console) -> tuple[str, bool]:
+    """The difficulty, and whether health regenerates."""
+    difficulty = (await console.run("difficulty")).strip().rpartition(" ")[2].lower()
+    for name in _REGENERATION:
+        if found := re.search(r"currently set to: (\w+)", await console.run(f"gamerule {name}")):
+            return difficulty, found[1] == "true"
+    raise SystemFault("The server does not say whether health regenerates.")
+
+
+async def set_survival_rules(console: Console, difficulty: str, regeneration: bool) -> None:
+    """For craftlab's own servers only."""
+    await expect(console, f"difficulty {difficulty}", "The difficulty")
+    await _set_rule(console, *_REGENERATION, str(regeneration).lower())
 
 
 @contextlib.asynccontextmanager
@@ -73,7 +93,7 @@ async def loaded(console: Console, box: Box) -> AsyncIterator[None]:
 
 async def fill(console: Console, box: Box, block: str) -> None:
     for part in box.parts(_FILL_SIDE):
-        command = f"fill {_words(part.low)} {_words(part.high)} {_resource(block)}"
+        command = f"fill {_words(part.low)} {_words(part.high)} {resource(block)}"
         reply = await _when_loaded(console, command)
         # Water flows and sand falls, so a fill that reports its blocks is believed even if the corner has changed.
         if "Successfully filled" not in reply and not await block_is(console, part.low, block):
@@ -81,7 +101,7 @@ async def fill(console: Console, box: Box, block: str) -> None:
 
 
 async def block_is(console: Console, cell: Cell, block: str) -> bool:
-    return "Test passed" in await _when_loaded(console, f"execute if block {_words(cell)} {_resource(block)}")
+    return "Test passed" in await _when_loaded(console, f"execute if block {_words(cell)} {resource(block)}")
 
 
 async def remove_items(console: Console, box: Box) -> None:
@@ -92,7 +112,7 @@ async def remove_items(console: Console, box: Box) -> None:
 
 async def teleport(console: Console, player: str, to: Point, yaw: float = 0) -> None:
     point = " ".join(f"{value:.3f}" for value in to)
-    await _expect(console, f"tp {require_player_name(player)} {point} {round(yaw)} 0", "Teleported")
+    await expect(console, f"tp {require_player_name(player)} {point} {round(yaw)} 0", "Teleported")
 
 
 async def clear_inventory(console: Console, player: str) -> None:
@@ -100,7 +120,7 @@ async def clear_inventory(console: Console, player: str) -> None:
 
 
 async def give(console: Console, player: str, item: str, count: int) -> None:
-    await _expect(console, f"give {require_player_name(player)} {_resource(item)} {count}", "Gave")
+    await expect(console, f"give {require_player_name(player)} {resource(item)} {count}", "Gave")
 
 
 async def kick(console: Console, player: str) -> None:
@@ -121,7 +141,7 @@ async def _when_loaded(console: Console, command: str) -> str:
     raise SystemFault(f'The server did not load the chunks for "{command}" in {_LOAD_SECONDS} s.')
 
 
-async def _expect(console: Console, command: str, success: str) -> None:
+async def expect(console: Console, command: str, success: str) -> None:
     if success not in (reply := await console.run(command)):
         raise SystemFault(f'The server answered "{command}" with: {reply}')
 
@@ -130,7 +150,7 @@ def _words(cell: Cell) -> str:
     return " ".join(map(str, cell))
 
 
-def _resource(name: str) -> str:
+def resource(name: str) -> str:
     if not re.fullmatch(r"[a-z0-9_]+", name):
         raise ValueError(f"{name!r} is not the name of an item or a block")
     return f"minecraft:{name}"

@@ -3,6 +3,7 @@ const minecraftData = require("minecraft-data");
 const mineflayer = require("mineflayer");
 const { pathfinder } = require("mineflayer-pathfinder");
 const { members, until } = require("./crew");
+const { enlist } = require("./fighting");
 const { Failure, send } = require("./wire");
 
 const FEATURES = [require("./chat"), require("./walk"), require("./items")];
@@ -25,6 +26,7 @@ const SIGN_IN_SECONDS = 900;
  * @property {string | null} account A Microsoft account, or null to join offline.
  * @property {string} tokens The folder for that account's tokens.
  * @property {number} seconds
+ * @property {boolean} fighter It is moved by `fighting.js`, and has no physics, paths or chat of its own.
  */
 
 /** @param {string} text */
@@ -54,7 +56,7 @@ function kicked(bot, reason) {
 }
 
 /** @param {JoinRequest} request */
-async function join({ bot: name, host, port, protocol, account, tokens, seconds }) {
+async function join({ bot: name, host, port, protocol, account, tokens, seconds, fighter }) {
   const bot = mineflayer.createBot({
     host,
     port,
@@ -66,8 +68,10 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds 
     // These patterns take minutes over a line of brackets, and the bot times out.
     defaultChatPatterns: false,
     hideErrors: true,
+    respawn: !fighter,
+    plugins: fighter ? { physics: false } : {},
   });
-  bot.loadPlugin(pathfinder);
+  bot.loadPlugin(fighter ? enlist : pathfinder);
 
   let connected = false;
   /** @type {Promise<never>} */
@@ -99,14 +103,17 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds 
 
   const ready = async () => {
     await until(() => over || connected, account ? SIGN_IN_SECONDS : seconds);
-    return until(() => over || (bot.health > 0 && bot.blockAt(bot.entity.position)), seconds);
+    return until(
+      () => over || (fighter ? bot.health >= 0 : bot.health > 0 && bot.blockAt(bot.entity.position)),
+      seconds,
+    );
   };
   if (!(await Promise.race([lost, ready()]))) {
     bot._client.socket?.destroy();
     throw new Failure("timed_out", `it had not spawned after ${seconds} s`);
   }
   members.set(name, member);
-  for (const feature of FEATURES) feature.attach(member);
+  for (const feature of fighter ? [] : FEATURES) feature.attach(member);
   bot.on("death", () => send({ event: "died", bot: name }));
   return { username: bot.username };
 }

@@ -1,5 +1,6 @@
 // The bots of this process. Each goes by the name that Python gave it, even where an account's name replaced it.
 const { setTimeout: sleep } = require("node:timers/promises");
+const { TICK_MS } = require("../clock");
 
 /** @typedef {import("mineflayer").Bot} Bot */
 /**
@@ -9,8 +10,6 @@ const { setTimeout: sleep } = require("node:timers/promises");
  * @property {Promise<never>} lost Rejects when the connection ends.
  * @property {number} walks Counts the walks begun; one that is no longer the latest stops.
  */
-
-const TICK_MS = 50;
 
 /** @type {Map<string, Member>} */
 const members = new Map();

@@ -19,6 +19,7 @@ const OPERATIONS = {
   ...require("./look").operations,
   ...require("./walk").operations,
   ...require("./items").operations,
+  ...require("./fighting").operations,
 };
 
 /** @param {{op: string, bot: string} & Record<string, any>} request */

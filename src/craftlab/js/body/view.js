@@ -58,4 +58,4 @@ function blocks({ bot }, { positions }) {
   return positions.map((at) => bot.blockAt(new Vec3(...at))?.name ?? null);
 }
 
-module.exports = { droppedItem, seenPlayer, operations: { view, blocks } };
+module.exports = { droppedItem, seenPlayer, yawOf, operations: { view, blocks } };

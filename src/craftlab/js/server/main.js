@@ -9,7 +9,6 @@ const { readProperties } = require("./properties");
 const THEIRS = [
   "behavior",
   "communication",
-  "tick",
   "players",
   "settings",
   "world",
@@ -24,6 +23,7 @@ const THEIRS = [
 ];
 // These load after theirs, so what they define wins.
 const OURS = [
+  "ticking",
   "packets",
   "commands",
   "rcon",
@@ -37,6 +37,13 @@ const OURS = [
   "inventory",
   "items",
   "death",
+  "gamemode",
+  "readouts",
+  "equipment",
+  "stance",
+  "hunger",
+  "shield",
+  "melee",
 ];
 
 /** @param {unknown} error */
@@ -74,3 +81,5 @@ const serv = squid.createMCServer({
 });
 serv.on("error", crash);
 serv.info = serv.warn = serv.err = console.log;
+
+module.exports = { serv };

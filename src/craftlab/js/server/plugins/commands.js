@@ -10,6 +10,9 @@ const ARGUMENTS = {
   player: String.raw`\w{1,16}`,
   id: String.raw`(?:minecraft:)?\w+`,
   word: String.raw`\w+`,
+  slot: String.raw`\w+\.\w+`,
+  compound: String.raw`\{[\w:,]*\}`,
+  string: String.raw`"(?:[^"\\\p{Cc}]|\\["\\])*"`,
   int: String.raw`-?\d+`,
   number: NUMBER,
   block: String.raw`-?\d+ -?\d+ -?\d+`,
@@ -25,7 +28,8 @@ function server(serv) {
   function read(kind, text) {
     if (kind === "int" || kind === "number") return Number(text);
     if (kind === "id") return text.replace("minecraft:", "");
-    if (kind === "word") return text;
+    if (kind === "string") return JSON.parse(text);
+    if (["word", "slot", "compound"].includes(kind)) return text;
     if (kind === "player") {
       const player = serv.players.find((p) => p.username.toLowerCase() === text.toLowerCase());
       if (!player) throw new Refusal("No player was found");
@@ -38,8 +42,8 @@ function server(serv) {
   /** @type {(usage: string, run: (...values: any[]) => string) => void} usage has <kind> for each argument */
   serv.addCommand = (usage, run) => {
     const kinds = [...usage.matchAll(/<(\w+)>/g)].map((match) => match[1]);
-    const source = usage.replace(/[[\]]/g, "\\$&").replace(/<(\w+)>/g, (_, kind) => `(${ARGUMENTS[kind]})`);
-    commands.push({ pattern: new RegExp(`^/?${source}$`), kinds, run });
+    const source = usage.replace(/[[\]*]/g, "\\$&").replace(/<(\w+)>/g, (_, kind) => `(${ARGUMENTS[kind]})`);
+    commands.push({ pattern: new RegExp(`^/?${source}$`, "u"), kinds, run });
   };
 
   serv.addCommand("stop", () => {

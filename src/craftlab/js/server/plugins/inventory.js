@@ -5,7 +5,7 @@ const { Refusal } = require("./commands");
 /** @typedef {import("prismarine-item").Item} Item */
 
 const [MAIN, HOTBAR, OFF_HAND] = [9, 36, 45];
-const OUTSIDE = -999;
+const [OUTSIDE, SURVIVAL] = [-999, 0];
 const [PICK_UP, THROW] = [0, 4];
 const [DROP_STACK, DROP_ONE] = [3, 4];
 /** @type {(from: number, to: number) => number[]} */
@@ -35,6 +35,15 @@ module.exports = {
       const count = player.empty().reduce((/** @type {number} */ sum, /** @type {Item} */ item) => sum + item.count, 0);
       const name = player.username;
       return count ? `Removed ${count} item(s) from player ${name}` : `No items were found on player ${name}`;
+    });
+    serv.addCommand("clear <player> * 0", (/** @type {Player} */ { inventory, username }) => {
+      const count = inventory.slots.reduce(
+        (/** @type {number} */ sum, /** @type {Item} */ it) => sum + (it?.count ?? 0),
+        0,
+      );
+      return count
+        ? `Found ${count} matching item(s) on player ${username}`
+        : `No items were found on player ${username}`;
     });
     serv.on("tick", () => {
       for (const player of serv.players) player.correctInventory();
@@ -123,7 +132,8 @@ module.exports = {
     // The drop key comes in the digging packet, whose own handler drops at the feet.
     const [dig] = client.listeners("block_dig");
     client.removeAllListeners("block_dig").on("block_dig", (packet) => {
-      if (packet.status !== DROP_STACK && packet.status !== DROP_ONE) return dig(packet);
+      if (packet.status < DROP_STACK && player.gameMode === SURVIVAL) dig(packet);
+      if (packet.status !== DROP_STACK && packet.status !== DROP_ONE) return;
       const slot = HOTBAR + player.heldItemSlot;
       const item = window.slots[slot] ?? null;
       throwFrom(item, packet.status === DROP_STACK);

@@ -112,7 +112,7 @@ module.exports = {
 
     /** @param {Entity} item */
     function offer(item) {
-      for (const player of serv.players) {
+      for (const player of serv.players.filter((it) => it.health > 0 && !it.isSpectator())) {
         const height = item.position.y - player.position.y;
         const touches =
           sideways(item.position, player.position) < REACH.sideways && height > -REACH.below && height < REACH.above;

@@ -4,6 +4,8 @@ const { translated } = require("../text");
 
 /** @typedef {import("../types").Player} Player */
 
+const MOST_LOADING_TICKS = 60;
+
 /** @param {Player[]} players */
 function listing(players) {
   return {
@@ -38,7 +40,7 @@ module.exports = {
     const client = player._client;
     Object.assign(player, { username: client.username, uuid: client.uuid, spawnPoint: serv.spawnPoint });
     Object.assign(player, { entityType: serv.registry.entitiesByName.player.id, yaw: 0, pitch: 0 });
-    Object.assign(player, { health: 20, food: 20, foodSaturation: 5, position: serv.spawnPoint.clone() });
+    Object.assign(player, { health: 20, position: serv.spawnPoint.clone() });
 
     /** @param {string} key */
     const announce = (key) => serv.tellAll(translated(key, player.username));
@@ -62,8 +64,16 @@ module.exports = {
       leave();
     };
 
+    // Until its client says that the world has loaded, a player neither hits nor is hit.
+    let loadedAt = Number.POSITIVE_INFINITY;
+    player.isLoaded = () => serv.tickCount >= loadedAt;
+    client.on("player_loaded", () => {
+      loadedAt = 0;
+    });
+
     /** The packets that follow both a login and a respawn. */
     player.enterWorld = async () => {
+      loadedAt = serv.tickCount + MOST_LOADING_TICKS;
       player.teleport(player.position);
       client.write("spawn_position", { location: serv.spawnPoint.floored(), angle: 0 });
       client.write("game_state_change", { reason: "level_chunks_load_start", gameMode: 0 });

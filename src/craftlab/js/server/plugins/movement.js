@@ -17,9 +17,6 @@ module.exports = {
       return `Teleported ${player.username} to ${coordinates(to).join(", ")}`;
     }
     serv.addCommand("tp <player> <point> <number> <number>", teleport);
-    serv.addCommand("data get entity <player> Pos", (/** @type {Player} */ player) => {
-      return `${player.username} has the following entity data: [${coordinates(player.position).join("d, ")}d]`;
-    });
   },
 
   player(player) {
@@ -44,6 +41,7 @@ module.exports = {
         if (![x, y, z, yaw, pitch].every(Number.isFinite)) {
           return player.kick("multiplayer.disconnect.invalid_player_movement");
         }
+        player.emit("moving", new Vec3(x, y, z).minus(player.position), packet.flags.onGround);
         Object.assign(player, { position: new Vec3(x, y, z), yaw, pitch, onGround: packet.flags.onGround });
         player.updateView();
       });

@@ -6,6 +6,7 @@ const NOON = 6000;
 module.exports = {
   server(serv) {
     serv.rules = { doDaylightCycle: true, doWeatherCycle: true, doMobSpawning: true, keepInventory: false };
+    serv.rules.naturalRegeneration = true;
     serv.time = 0;
 
     serv.sendTime = (players = serv.players) => {
@@ -23,6 +24,10 @@ module.exports = {
       }
       serv.rules[rule] = value === "true";
       return `Gamerule ${rule} is now set to: ${value}`;
+    });
+    serv.addCommand("gamerule <word>", (/** @type {string} */ rule) => {
+      if (!Object.hasOwn(serv.rules, rule)) return `Incorrect argument for commandgamerule ${rule}<--[HERE]`;
+      return `Gamerule ${rule} is currently set to: ${serv.rules[rule]}`;
     });
     serv.addCommand("time set noon", () => {
       serv.time = NOON;

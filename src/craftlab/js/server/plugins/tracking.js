@@ -31,7 +31,7 @@ module.exports = {
     /** @type {(entity: Entity, viewers: Set<Player>) => void} */
     function updateViewers(entity, viewers) {
       const sees = (/** @type {Player} */ p) =>
-        p !== entity && !p.gone && p.position.xzDistanceTo(entity.position) <= range;
+        p !== entity && !p.gone && !entity.isSpectator?.() && p.position.xzDistanceTo(entity.position) <= range;
       const leaving = [...viewers].filter((player) => !sees(player));
       const arriving = serv.players.filter((player) => sees(player) && !viewers.has(player));
       for (const player of leaving) viewers.delete(player);
@@ -43,12 +43,13 @@ module.exports = {
       const pose = { ...entity.position, yaw, pitch, headPitch: yaw, velocity: { x: 0, y: 0, z: 0 } };
       serv._writeArray("spawn_entity", { ...identity, ...pose }, arriving);
       if (entity.describe) serv._writeArray("entity_metadata", entity.describe(), arriving);
+      serv.emit("comeIntoView", entity, arriving);
     }
 
     /** @type {(entity: Entity, state: {sent: string}) => void} */
     function sendPose(entity, state) {
       const [yaw, pitch] = [angleByte(entity.yaw), angleByte(entity.pitch)];
-      const pose = `${entity.position} ${yaw} ${pitch}`;
+      const pose = `${entity.position} ${yaw} ${pitch} ${entity.onGround}`;
       if (pose === state.sent) return;
       state.sent = pose;
       const angles = { yaw: (yaw * 360) / 256, pitch: (pitch * 360) / 256 };
@@ -58,7 +59,7 @@ module.exports = {
         serv.tellViewers(entity, "entity_head_rotation", { entityId: entity.id, headYaw: yaw });
     }
 
-    serv.on("tick", (_seconds, count) => {
+    serv.on("tickEnd", (_seconds, count) => {
       for (const entity of tracked.keys()) {
         if (serv.entities[entity.id]) continue;
         serv.tellViewers(entity, "entity_destroy", { entityIds: [entity.id] });

@@ -1,0 +1,1 @@
+"""Live 1v1 rounds on a server."""

@@ -1,0 +1,92 @@
+"""PPO on live rounds. The weights change only in `learn`, which is called between rounds."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from craftlab.arena.pilot import Pilot
+from craftlab.arena.records import Outcome, Tick
+from craftlab.combat.compiled import several
+from craftlab.combat.matches import DRAWN, LEAD_REWARD, LOST, WON
+from craftlab.combat.settings import TICKS_PER_SECOND, Settings
+from craftlab.combat.tactics.network import set_weights
+from craftlab.combat.tactics.planner import TICKS_PER_STEP, Planner, trained
+from craftlab.learning.checkpoints import CHECKPOINTS, TRAINER
+from craftlab.learning.config import TrainingConfig
+from craftlab.learning.journal import Journal
+from craftlab.learning.policies import Policy, weights_id
+from craftlab.learning.rollouts import Experience, Fixture, Step
+from craftlab.learning.trainer import Trainer
+
+KEPT_CHECKPOINTS = 20
+_SCHOOL_UPDATES = 5
+# A round is some 500 times less experience than an update in the simulator, so each moves the weights only a little.
+_GENTLY: dict[str, Any] = {"learning_rate": 1e-4, "entropy_bonus": 0.005, "vary_latency": False, "freeze_every": 0}
+_RESULTS = {"win": WON, "loss": LOST, "draw": DRAWN}
+
+
+class Lesson:
+    """The learner's steps in one round."""
+
+    def __init__(self, pilot: Pilot, settings: Settings) -> None:
+        self._pilot, self._leads = pilot, list[float]()
+        self._steps = several(Step, settings.match_seconds * TICKS_PER_SECOND // TICKS_PER_STEP + 1)
+
+    def watch(self, tick: Tick) -> None:
+        if tick.decisions and tick.tick % TICKS_PER_STEP == 0:
+            step, units = self._steps[len(self._leads)], self._pilot.duel.units
+            step.observation, step.chance, step.intent = units.inputs, units.chance, self._pilot.fighter.mind.intent
+        elif tick.decisions:
+            return
+        self._leads.append(tick.poses[0].health - tick.poses[1].health)
+
+    def experience(self, outcome: Outcome) -> Experience:
+        steps, fixtures = self._steps[: len(self._leads) - 1], several(Fixture, 1)
+        steps.reward, fixtures.outcome = np.diff(self._leads) * LEAD_REWARD, _RESULTS[outcome]
+        steps.reward[-1] += _RESULTS[outcome]
+        steps.last[-1] = True
+        return Experience(steps, fixtures)
+
+
+class Coach:
+    def __init__(self, policy: Policy, opponent: Policy, settings: Settings, seed: int) -> None:
+        """`opponent` is whom its checkpoints are validated against, in the simulator."""
+        self._trainer = Trainer(TrainingConfig(seed=seed, settings=settings, **_GENTLY))
+        self._trainer.face_only([opponent])
+        self._trainer.begin_from(policy)
+        self._trainer.warm_up()
+        if policy.folder and not (policy.folder / TRAINER).exists():
+            self._school_critic(policy, opponent)
+
+    def _school_critic(self, policy: Policy, opponent: Policy) -> None:
+        """A policy that comes without its critic gets one from the simulator. A random one would teach noise."""
+        school = Trainer(TrainingConfig(settings=self._trainer.config.settings, vary_latency=False))
+        school.face_only([opponent])
+        for _ in range(_SCHOOL_UPDATES):
+            school.begin_from(policy)
+            school.update()
+        set_weights(self._trainer.learner.critic.network, school.learner.critic.weights())
+
+    def open(self, folder: Path) -> None:
+        self._folder = folder
+        self._trainer.save(folder)
+        self._journal = Journal(folder, 0, 0)
+
+    def close(self) -> None:
+        self._journal.close()
+
+    def planner(self, *, sample: bool) -> Planner:
+        """A copy, which later learning leaves as it is."""
+        return trained(self._trainer.learner.actor.weights(), sample=sample)
+
+    def weights(self) -> str:
+        return weights_id(self._trainer.learner.actor.weights())
+
+    def learn(self, lesson: Lesson, outcome: Outcome, seconds: float) -> None:
+        self._journal.note(self._trainer.learn_from(lesson.experience(outcome), seconds))
+        checkpoint = self._trainer.save(self._folder)
+        self._journal.note_validation(checkpoint.validation, checkpoint.steps)
+        for old in sorted((self._folder / CHECKPOINTS).glob("[0-9]*"))[1:-KEPT_CHECKPOINTS]:
+            shutil.rmtree(old)

@@ -1,0 +1,95 @@
+"""The challenger and the spectators: letting them in, telling them what happens, and sending them home."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable, Sequence
+
+from craftlab.arena.records import Outcome
+from craftlab.arena.ring import HEADROOM
+from craftlab.arena.venue import Venue
+from craftlab.core.errors import SystemFault
+from craftlab.server import players, setup
+from craftlab.server.setup import Point
+
+COUNTDOWN = 3
+_LOOK_SECONDS = 0.5
+_ENDINGS = {"win": "You lose", "loss": "You win", "draw": "A draw", "void": "No contest"}
+
+
+class People:
+    def __init__(self, venue: Venue, challenger: str | None, spectators: Sequence[str]) -> None:
+        self._venue, self._challenger, self._spectators = venue, challenger, spectators
+        self._came_from: dict[str, tuple[str, Point]] = {}
+        self._kitted = False
+
+    async def _is_here(self, name: str) -> bool:
+        console = self._venue.console
+        mode, position = await players.game_mode(console, name), await setup.locate(console, name)
+        if mode and position:
+            self._came_from.setdefault(name, (mode, position))
+        return bool(mode and position)
+
+    async def _seat_spectators(self) -> None:
+        ring = self._venue.ring
+        while True:
+            for name in self._spectators:
+                with contextlib.suppress(SystemFault):  # the rounds see to a server that is down
+                    console = self._venue.console
+                    if await self._is_here(name) and await players.game_mode(console, name) != "spectator":
+                        await players.set_game_mode(console, name, "spectator")
+                        await setup.teleport(console, name, ring.to_world(0, HEADROOM, -ring.size / 2))
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    async def await_challenger(self, report: Callable[[str], None]) -> None:
+        """On someone else's server a reset must destroy nothing of theirs, so they have to come empty-handed."""
+        while name := self._challenger:
+            console = self._venue.console
+            if not await self._is_here(name):
+                self._kitted = False
+                report(f"waiting for {name} to join")
+            elif not self._venue.ours and await players.carries_anything(console, name):
+                report(f"waiting for {name} to put their items away")
+                await players.show_title(console, name, "Empty your inventory to enter the arena", small=True)
+            else:
+                self._kitted = True
+                return
+            await asyncio.sleep(_LOOK_SECONDS)
+            await self._venue.prepare()
+
+    async def count_down(self) -> None:
+        for left in range(COUNTDOWN if self._challenger else 0, 0, -1):
+            await self.announce(str(left))
+            await asyncio.sleep(1)
+
+    async def announce(self, text: str) -> None:
+        if self._challenger:
+            await players.show_title(self._venue.console, self._challenger, text)
+
+    async def end_round(self, outcome: Outcome | None) -> None:
+        with contextlib.suppress(SystemFault):
+            if self._challenger and self._kitted:
+                await setup.clear_inventory(self._venue.console, self._challenger)
+                self._kitted = False
+            if self._challenger and outcome:
+                await self.announce(_ENDINGS[outcome])
+                await asyncio.sleep(1)
+
+    async def _send_home(self) -> None:
+        await self.end_round(None)
+        for name, (mode, position) in self._came_from.items():
+            with contextlib.suppress(SystemFault):
+                await setup.teleport(self._venue.console, name, position)
+                await players.set_game_mode(self._venue.console, name, mode)
+
+
+@contextlib.asynccontextmanager
+async def hosting(venue: Venue, challenger: str | None, spectators: Sequence[str]) -> AsyncIterator[People]:
+    people = People(venue, challenger, spectators)
+    seating = asyncio.create_task(people._seat_spectators())
+    try:
+        yield people
+    finally:
+        seating.cancel()
+        await asyncio.gather(seating, return_exceptions=True)
+        if not venue.server.child:
+            await people._send_home()

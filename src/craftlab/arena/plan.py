@@ -1,0 +1,64 @@
+"""What a user asks of the arena."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from craftlab.combat.settings import Settings
+from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.players import require_player_name
+from craftlab.core.records import Record
+from craftlab.server.choice import ServerChoice
+
+BOT_NAMES = ("Red", "Blue")
+DIFFICULTIES = {"easy": 6, "normal": 3, "hard": 0}
+"""Ticks by which the bot sees its challenger later than its client does."""
+
+
+class Plan(Record):
+    policies: list[str]
+    challengers: list[str] = Field(default_factory=list)
+    spectators: list[str] = Field(default_factory=list)
+    difficulty: str | None = None
+    settings: Settings = Settings()
+    server: ServerChoice = ServerChoice()
+    origin: tuple[int, int, int] | None = None
+    rounds: int | None = None
+    """Void ones aside. None to go on until stopped."""
+    train: bool = False
+    evaluate_every: int = 10
+    seed: int = 0
+    out: Path | None = None
+    max_megabytes: float = 256
+
+    @property
+    def players(self) -> tuple[str, str]:
+        return BOT_NAMES[0], self.challengers[0] if self.challengers else BOT_NAMES[1]
+
+    @property
+    def people(self) -> list[str]:
+        return [*self.challengers, *self.spectators]
+
+    @property
+    def level(self) -> str | None:
+        return (self.difficulty or "normal") if self.challengers else None
+
+    def check(self) -> None:
+        """Refuse what cannot work, before anything starts."""
+        if (count := len(self.policies) + len(self.challengers)) != 2 or not self.policies:
+            raise InputError(
+                f"The arena is 1v1, and this names {count} fighter{'s' * (count != 1)}. "
+                "Give one POLICY, and either one --opponent or one --challenger."
+            )
+        names = [name.lower() for name in (*BOT_NAMES, *map(require_player_name, self.people))]
+        if twice := [name for name in self.people if names.count(name.lower()) > 1]:
+            raise InputError(f"{twice[0]} can have only one part. The bots are {' and '.join(BOT_NAMES)}.")
+        if self.difficulty and not self.challengers:
+            raise InputError("--difficulty goes with --challenger.")
+        if self.difficulty and self.difficulty not in DIFFICULTIES:
+            raise InputError(
+                f"There is no difficulty {shown(self.difficulty)}. {suggest(self.difficulty, DIFFICULTIES)}"
+            )
+        if not 1 <= self.max_megabytes <= 1_000_000:
+            raise InputError(f"--max-megabytes must be from 1 to 1,000,000, not {self.max_megabytes:g}.")
+        self.server.check()

@@ -1,0 +1,56 @@
+"""Judging a round by the server's word, as the bots' connections carry it. Pure."""
+
+from collections.abc import Sequence
+
+from craftlab.arena.records import Outcome, Side
+from craftlab.arena.ring import Ring
+from craftlab.body.fighter import Senses
+
+STALE_MS = 400
+"""Twice the longest latency that a fighter is trained for."""
+FULL_HEALTH = 20.0
+
+
+class Referee:
+    def __init__(self, ring: Ring, players: Sequence[str], last_tick: int) -> None:
+        self._ring, self._players, self._last_tick = ring, players, last_tick
+        self.healths = [FULL_HEALTH, FULL_HEALTH]
+        self._hits, self._damage = [0, 0], [0.0, 0.0]
+
+    def foul(self, senses: Sequence[Senses]) -> str | None:
+        """What makes the round void, if anything. `senses` are those of the one or two bots."""
+        for seat, it in enumerate(senses):
+            me, other = self._players[seat], self._players[1 - seat]
+            if it.age_ms > STALE_MS:
+                return f"{me}'s snapshot was stale, by {it.age_ms:.0f} ms."
+            if it.meddled:
+                return "Something other than a fighter hurt one of them."
+            if it.opponent_died:
+                continue
+            if it.opponent is None:
+                return f"{me} lost sight of {other}."
+            for name, position in ((me, it.position), (other, it.opponent.position)):
+                if not self._ring.holds(position):
+                    return f"{name} left the ring."
+        return None
+
+    def judge(self, senses: Sequence[Senses], tick: int) -> Outcome | None:
+        """Call once a tick, unless there is a foul. A bot's health is what its own connection is told."""
+        first = senses[0]
+        seen = 0.0 if first.opponent_died or not first.opponent else first.opponent.health
+        healths = [first.health, senses[1].health if len(senses) > 1 else seen]
+        hurts = [first.hurt, senses[1].hurt if len(senses) > 1 else bool(first.opponent and first.opponent.hurt)]
+        for seat in range(2):
+            self._damage[1 - seat] += max(self.healths[seat] - healths[seat], 0)
+            self._hits[1 - seat] += hurts[seat]
+        self.healths = healths
+        if min(healths) <= 0:
+            return "win" if healths[0] > 0 else "loss" if healths[1] > 0 else "draw"
+        return "draw" if tick >= self._last_tick else None
+
+    def sides(self) -> tuple[Side, Side]:
+        first, second = (
+            Side(health=round(self.healths[seat], 3), hits=self._hits[seat], damage=round(self._damage[seat], 3))
+            for seat in range(2)
+        )
+        return first, second

@@ -1,0 +1,113 @@
+"""Between rounds: kill, respawn, place, kit, and then make sure. No command can set a player's health or food."""
+
+import asyncio
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from craftlab.arena.venue import Venue
+from craftlab.body.fighter import Senses
+from craftlab.body.messages import Point
+from craftlab.combat.gear import WEAPONS
+from craftlab.combat.settings import Settings
+from craftlab.core.errors import SystemFault
+from craftlab.core.waiting import TICK_SECONDS, eventually
+from craftlab.server import players, setup
+
+FULL = 20
+RESPAWN_SECONDS, PERSON_RESPAWN_SECONDS, CONFIRM_SECONDS = 10, 120, 5
+_NEAR = 0.01
+_PERSON_NEAR = 1.5  # a person is walking already
+_PIECES = {"armor.head": "helmet", "armor.chest": "chestplate", "armor.legs": "leggings", "armor.feet": "boots"}
+
+
+class Corner(NamedTuple):
+    """Where a player starts, in the world."""
+
+    player: str
+    position: Point
+    yaw: float
+
+
+def kit_of(settings: Settings) -> dict[str, tuple[str | None, dict[str, int]]]:
+    """Each slot's item and enchantments, in the order of `Senses.kit`."""
+    weapon = None if settings.weapon == "fist" else settings.weapon
+    armour = None if settings.armour == "none" else settings.armour
+    return {
+        "weapon.mainhand": (weapon, {"sharpness": settings.sharpness, "knockback": settings.knockback}),
+        "weapon.offhand": ("shield" if settings.shield else None, {}),
+        **{slot: (armour and f"{armour}_{it}", {"protection": settings.protection}) for slot, it in _PIECES.items()},
+    }
+
+
+async def renew(venue: Venue, corners: Sequence[Corner]) -> None:
+    """Returns when both are alive again in their corners, with weapons that have had time to charge."""
+    console, settings = venue.console, venue.settings
+    for corner in corners:
+        await setup.clear_inventory(console, corner.player)
+        if await players.number(console, corner.player, "Health") != 0:
+            await players.kill(console, corner.player)
+    await venue.ring.sweep(console)
+    for bot in venue.bots:
+        await bot.sync()  # so that it knows of its death
+        await bot.respawn()
+    for place, corner in enumerate(corners):
+        await _respawned(venue, corner.player, RESPAWN_SECONDS if place < len(venue.bots) else PERSON_RESPAWN_SECONDS)
+        await players.set_game_mode(console, corner.player, "adventure")
+        await setup.teleport(console, corner.player, corner.position, corner.yaw)
+        for slot, (item, enchantments) in kit_of(settings).items():
+            if item:
+                await players.equip(console, corner.player, slot, players.stack(item, enchantments))
+    await asyncio.sleep(1 / (4 + WEAPONS[settings.weapon].speed_modifier) + 2 * TICK_SECONDS)
+
+
+async def _respawned(venue: Venue, player: str, seconds: float) -> None:
+    async def alive() -> bool:
+        if (health := await players.number(venue.console, player, "Health")) is None:
+            raise SystemFault(f"{player} left the server.")
+        return health > 0
+
+    if not await eventually(alive, seconds):
+        raise SystemFault(f"{player} did not respawn in {seconds} s.")
+
+
+async def confirm(venue: Venue, corners: Sequence[Corner]) -> list[Senses]:
+    """Each bot's senses, once they and the console both show a fair start."""
+    senses: list[Senses] = []
+    flaws: list[str] = []
+
+    async def fair() -> bool:
+        flaws[:] = [flaw for place in range(2) if (flaw := await _console_flaw(venue, corners, place))]
+        senses[:] = await asyncio.gather(*(bot.wait(corners[1 - seat].player) for seat, bot in enumerate(venue.bots)))
+        flaws.extend(flaw for seat, it in enumerate(senses) if (flaw := _sensed_flaw(venue, corners, seat, it)))
+        return not flaws
+
+    if not await eventually(fair, CONFIRM_SECONDS):
+        raise SystemFault(f"The reset was not confirmed in {CONFIRM_SECONDS} s: {flaws[0]}.")
+    return senses
+
+
+def _allowance(venue: Venue, seat: int) -> float:
+    return _NEAR if seat < len(venue.bots) else _PERSON_NEAR
+
+
+async def _console_flaw(venue: Venue, corners: Sequence[Corner], seat: int) -> str | None:
+    player, console = corners[seat].player, venue.console
+    if not (position := await setup.locate(console, player)):
+        raise SystemFault(f"{player} left the server.")
+    if math.dist(position, corners[seat].position) > _allowance(venue, seat):
+        return f"{player} is not in its corner"
+    if [await players.number(console, player, path) for path in ("Health", "foodLevel")] != [FULL, FULL]:
+        return f"{player} is hurt or hungry"
+    return None
+
+
+def _sensed_flaw(venue: Venue, corners: Sequence[Corner], seat: int, senses: Senses) -> str | None:
+    me, other, seen = corners[seat], corners[1 - seat], senses.opponent
+    if senses.kit != [item for item, _ in kit_of(venue.settings).values()]:
+        return f"{me.player} does not hold its kit"
+    if math.dist(senses.position, me.position) > _NEAR or (senses.health, senses.food) != (FULL, FULL):
+        return f"{me.player} has not been told of its reset"
+    if not seen or seen.health != FULL or math.dist(seen.position, other.position) > _allowance(venue, 1 - seat):
+        return f"{me.player} does not see {other.player} unhurt in the other corner"
+    return None

@@ -1,0 +1,185 @@
+"""A series of rounds: reset, fight, store, learn. A fault costs a round, and never the series."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from craftlab.arena import reset
+from craftlab.arena.archive import Archive, open_archive
+from craftlab.arena.bout import Bout
+from craftlab.arena.people import People, hosting
+from craftlab.arena.pilot import Pilot, compile_pilot, opening
+from craftlab.arena.plan import DIFFICULTIES, Plan
+from craftlab.arena.records import TRAINING, Arena, Entrant, Round
+from craftlab.arena.referee import Referee
+from craftlab.arena.venue import Venue, open_venue
+from craftlab.combat.seeds import Purpose, match_seeds
+from craftlab.combat.settings import TICKS_PER_SECOND
+from craftlab.core.errors import SystemFault
+from craftlab.core.paths import output_folder
+from craftlab.learning.league import now
+from craftlab.learning.policies import Policy, find_policy
+from craftlab.server import setup
+
+if TYPE_CHECKING:
+    from craftlab.arena.coach import Coach, Lesson
+
+MOST_VOID_IN_A_ROW, RECOVERY_SECONDS = 10, 120
+"""After either, a series with a number of rounds gives up. One without goes on trying."""
+_RETRY_SECONDS = 1
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Series:
+    plan: Plan
+    policies: list[Policy]
+    coach: "Coach | None"
+    venue: Venue
+    people: People
+    archive: Archive
+    played: int = 0
+    decided: int = 0
+    _lesson: "Lesson | None" = field(default=None, repr=False)
+
+    async def rounds(self) -> AsyncIterator[Round]:
+        void_in_a_row = 0
+        while self.decided != self.plan.rounds:
+            await self._recover()
+            finished = await self._play()
+            self.decided += finished.outcome != "void"
+            await self.people.end_round(finished.outcome)
+            yield finished
+            void_in_a_row = void_in_a_row + 1 if finished.outcome == "void" else 0
+            if self.plan.rounds and void_in_a_row == MOST_VOID_IN_A_ROW:
+                raise SystemFault(f"{MOST_VOID_IN_A_ROW} rounds in a row were void. In the last: {finished.why}")
+            await asyncio.sleep(min(max(void_in_a_row - 1, 0), 30))
+
+    async def _recover(self) -> None:
+        """Returns when the server, the bots and any challenger are there."""
+        failing_since = None
+        while True:
+            try:
+                await self.venue.prepare()
+                failing_since, server = None, self.venue.server
+                self.archive.report("resetting", address=server.address, version=server.status.version)
+                await self.people.await_challenger(self._tell)
+                return
+            except SystemFault as fault:
+                failing_since = failing_since or time.monotonic()
+                if self.plan.rounds and time.monotonic() - failing_since > RECOVERY_SECONDS:
+                    raise
+                self._tell(f"waiting for the server: {fault}")
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    def _tell(self, doing: str) -> None:
+        if doing != self.archive.status.doing:
+            log.info("%s%s", doing[0].upper(), doing[1:])
+        self.archive.report(doing)
+
+    async def _play(self) -> Round:
+        plan, coach = self.plan, self.coach
+        self.played += 1
+        began, training = time.monotonic(), bool(coach and (self.decided + 1) % plan.evaluate_every)
+        seed = match_seeds(Purpose.TRAINING if training else Purpose.EVALUATION, (plan.seed << 30) + self.decided)
+        weights = coach.weights() if coach else self.policies[0].id
+        it = Round(
+            number=self.played, started=now(), seed=int(seed), training=training, outcome="void", weights=weights
+        )
+        try:
+            await self._fight(it)
+        except SystemFault as fault:
+            it.why = str(fault)
+        except asyncio.CancelledError:
+            it.why = "The arena was stopped."
+            raise
+        else:
+            if coach and self._lesson and it.ticks:
+                self.archive.report("learning")
+                coach.learn(self._lesson, it.outcome, time.monotonic() - began)
+                it.learned = coach.weights()
+        finally:
+            if it.ticks or not asyncio.current_task().cancelling():  # type: ignore[union-attr]
+                self.archive.add(it)
+        return it
+
+    async def _fight(self, it: Round) -> None:
+        """Fills in the round as far as it gets."""
+        plan, venue, self._lesson = self.plan, self.venue, None
+        places = zip(plan.players, opening(it.seed, plan.settings), strict=True)
+        corners = [reset.Corner(name, venue.ring.to_world(x, 0, z), yaw) for name, (x, z, yaw) in places]
+        self.archive.report("resetting")
+        await reset.renew(venue, corners)
+        if plan.challengers:
+            await self.people.count_down()
+            for corner in corners:
+                await setup.teleport(venue.console, corner.player, corner.position, corner.yaw)
+
+        planners = [policy.planner for policy in self.policies]
+        if self.coach:
+            planners[0] = self.coach.planner(sample=it.training)
+        with self.archive.recording(it.number) as record:
+            self.archive.report("fighting", round=it.number)
+            handicap, senses = DIFFICULTIES[plan.level or "hard"], await reset.confirm(venue, corners)
+            pilots = [Pilot(venue.ring, plan.settings, it.seed, side, own, handicap) for side, own in enumerate(senses)]
+            watchers = [record]
+            if it.training:
+                from craftlab.arena.coach import Lesson
+
+                self._lesson = Lesson(pilots[0], plan.settings)
+                watchers.append(self._lesson.watch)
+            referee = Referee(venue.ring, plan.players, plan.settings.match_seconds * TICKS_PER_SECOND)
+            bout = Bout(venue.ring, venue.bots, pilots, planners, referee, watchers)
+            try:
+                await self.people.announce("Fight!")
+                it.outcome = await bout.fight()
+            finally:
+                it.ticks, it.sides = bout.ticks, referee.sides()
+                if bout.answers_ms:
+                    it.answer_ms = tuple(np.percentile(bout.answers_ms, (50, 99, 100)).round(2).tolist())
+
+
+@contextlib.asynccontextmanager
+async def open_series(plan: Plan) -> AsyncIterator[Series]:
+    """Nothing is written until the server has let the bots in."""
+    plan.check()
+    policies, folder = [find_policy(name) for name in plan.policies], output_folder(plan.out, "arena", "rounds")
+    coach = None
+    if plan.train:
+        from craftlab.arena.coach import Coach
+
+        opponent = find_policy("scripted:veteran") if plan.challengers else policies[1]
+        coach = Coach(policies[0], opponent, plan.settings, plan.seed)
+    compile_pilot(policies[0].planner)
+
+    choice = plan.server.model_copy(update={"allow": (*plan.server.allow, *plan.people)})
+    named = [policy.named() for policy in policies] + [None]
+    first, second = (Entrant(player=player, policy=named[side]) for side, player in enumerate(plan.players))
+    arena = Arena(
+        started=now(),
+        craftlab=version("craftlab"),
+        server=choice.kind,
+        fighters=(first, second),
+        settings=plan.settings,
+        seed=plan.seed,
+        training=plan.train,
+        difficulty=plan.level,
+    )
+    async with contextlib.AsyncExitStack() as stack:
+        names = plan.players[: len(policies)]
+        venue = await stack.enter_async_context(open_venue(choice, plan.origin, plan.settings, names))
+        people = await stack.enter_async_context(hosting(venue, next(iter(plan.challengers), None), plan.spectators))
+        archive = stack.enter_context(open_archive(folder, arena, plan.max_megabytes))
+        archive.report("resetting", address=venue.server.address, version=venue.server.status.version)
+        if coach:
+            coach.open(folder / TRAINING)
+            stack.callback(coach.close)
+        yield Series(plan, policies, coach, venue, people, archive)

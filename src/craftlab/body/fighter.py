@@ -1,0 +1,76 @@
+"""A bot that only relays: it reports each tick's packets, and sends those that it is given."""
+
+from pydantic import Field
+
+from craftlab.body.bot import Bot
+from craftlab.body.messages import Point
+from craftlab.core.records import Record
+
+
+class Seen(Record):
+    """The opponent, as last broadcast."""
+
+    position: Point
+    yaw: float
+    on_ground: bool
+    health: float
+    sprinting: bool
+    crouching: bool
+    using_item: bool
+    swung: bool
+    hurt: bool
+
+
+class Senses(Record):
+    """What the server has told one connection. The events are those since the senses before."""
+
+    position: Point
+    yaw: float
+    placed: bool
+    """The server has set the position."""
+    health: float
+    food: int
+    hurt: bool
+    velocity: Point | None
+    sprinting: bool
+    shield_ready: bool
+    kit: list[str | None]
+    """The main hand, the off hand, and the armour from head to feet."""
+    meddled: bool
+    """Something other than a fighter has hurt one."""
+    opponent: Seen | None
+    opponent_died: bool
+    age_ms: float
+    """How far behind this is: by a late tick, or by a request that the server has not answered."""
+    answer_ms: float | None = None
+    """From the senses before to the packets that answered them."""
+    round_trip_ms: float = 0
+
+
+class Act(Record):
+    keys: dict[str, bool] = Field(default_factory=dict)
+    swung: bool
+    attacked: bool
+    using_item: bool
+    sprinting: bool
+    on_ground: bool
+    at_wall: bool
+    position: Point | None
+    """None unless it is worth sending."""
+    yaw: float
+    pitch: float
+
+
+class FighterBot(Bot):
+    _FIGHTER = True
+
+    async def wait(self, opponent: str) -> Senses:
+        """Stand still and look for the opponent, once the server has dealt with all that was sent."""
+        return Senses.model_validate(await self._body.request("wait", self.name, opponent=opponent))
+
+    async def tick(self, act: Act | None) -> Senses:
+        """Send the act at once, and return at the next tick."""
+        return Senses.model_validate(await self._body.request("tick", self.name, act=act and act.model_dump()))
+
+    async def respawn(self) -> None:
+        await self._body.request("respawn", self.name)

@@ -1,0 +1,86 @@
+"""The process behind `arena up`, and the dashboard that goes beside an arena."""
+
+import asyncio
+import contextlib
+import json
+import logging
+import sys
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Literal
+
+from craftlab.arena.plan import Plan
+from craftlab.core import paths
+from craftlab.core.background import Background, Running
+from craftlab.core.children import child_process, tethered
+from craftlab.core.destinations import require_private
+from craftlab.core.errors import SystemFault
+from craftlab.core.listening import listen_on
+from craftlab.core.records import Record
+
+_DASHBOARD_PORT, _DASHBOARD_SECONDS = 8787, 60
+
+log = logging.getLogger(__name__)
+
+
+class Request(Record):
+    plan: Plan
+    dashboard: bool
+
+
+class Service(Running):
+    format: Literal[1] = 1
+    folder: Path
+    dashboard: str | None
+    """Its link, with the token."""
+
+
+ARENA = Background("arena", Service)
+
+
+@contextlib.asynccontextmanager
+async def dashboard_beside(folder: Path, wanted: bool) -> AsyncIterator[str | None]:
+    """Gives its link. It has a process of its own, so that no page can make a fighter late."""
+    if not wanted:
+        yield None
+        return
+    port = _DASHBOARD_PORT
+    try:
+        listen_on(require_private(f"127.0.0.1:{port}")).close()
+    except SystemFault:
+        port = 0
+    shown = paths.home() if folder.is_relative_to(paths.home()) else folder
+    command = [sys.executable, "-P", "-m", "craftlab", "dashboard", "--json", "--dir", str(shown), "--port", str(port)]
+    async with child_process("The dashboard", tethered(command, grace=2), speaks_on_stdout=True) as child:
+        assert child.process.stdout
+        try:
+            answer = json.loads(await asyncio.wait_for(child.process.stdout.readline(), _DASHBOARD_SECONDS))
+        except (TimeoutError, ValueError):
+            answer = {}
+        if "url" not in answer:
+            log.warning("The dashboard did not start. %s", answer.get("error", ""))
+        yield answer.get("url")
+
+
+async def _serve(raw: bytes) -> None:
+    from craftlab.arena.series import open_series
+
+    request = Request.model_validate_json(raw)
+    async with open_series(request.plan) as series, dashboard_beside(series.archive.folder, request.dashboard) as link:
+
+        async def play() -> None:
+            async for _ in series.rounds():
+                pass
+
+        playing = asyncio.create_task(play())
+        try:
+            with ARENA.ready(Service(folder=series.archive.folder, dashboard=link)):
+                await ARENA.until_stopped(lambda: not playing.done())
+        finally:
+            playing.cancel()
+            with contextlib.suppress(asyncio.CancelledError):
+                await playing
+
+
+if __name__ == "__main__":
+    ARENA.serve(_serve)

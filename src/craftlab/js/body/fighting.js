@@ -1,0 +1,218 @@
+// A fighter's connection. Its physics is not Mineflayer's: each tick, this reports what the server has sent, and
+// writes the packets that it is given in the order in which the game's client does.
+const { TICK_MS, sleepUntil } = require("../clock");
+const { playerInView } = require("./crew");
+const { roundTrip } = require("./sync");
+const { yawOf } = require("./view");
+
+/** @typedef {import("./crew").Member} Member */
+/**
+ * @typedef {object} Act
+ * @property {Record<string, boolean>} keys As named in the `player_input` packet.
+ * @property {boolean} swung
+ * @property {boolean} attacked
+ * @property {boolean} using_item
+ * @property {boolean} sprinting
+ * @property {boolean} on_ground
+ * @property {boolean} at_wall
+ * @property {[number, number, number] | null} position Null unless it is worth sending.
+ * @property {number} yaw
+ * @property {number} pitch
+ */
+
+const [ATTACK, MAIN_HAND, OFF_HAND, RELEASE_ITEM, DEATH] = [1, 0, 1, 5, 3];
+const [CROUCHING_FLAG, SPRINTING_FLAG, USING_FLAG] = [2, 8, 1];
+const WORN_SLOTS = [45, 5, 6, 7, 8];
+const MOVES = ["rel_entity_move", "entity_move_look", "entity_look", "sync_entity_position", "entity_teleport"];
+// A tick that coincided with the server's would reach it now before and now after, and so waste a swing's charge.
+const AFTER_SERVER_TICK_MS = 15;
+const PULSE_TICKS = 4;
+
+class Fighter {
+  /** @param {import("./crew").Bot} bot */
+  constructor(bot) {
+    this.bot = bot;
+    /** @type {any} */
+    this.client = bot._client;
+    /** What the server was last told. */
+    this.sent = { keys: "", sprinting: false, usingItem: false, onGround: true, yaw: 0, pitch: 0 };
+    this.news = nothingNew();
+    /** @type {Map<number, boolean>} */
+    this.grounded = new Map();
+    this.opponent = "";
+    /** @type {number | undefined} */
+    this.opponentId = undefined;
+    this.sequence = this.ticks = this.due = this.sensedAt = this.serverTickAt = this.shieldAt = 0;
+    /** @type {number | null} When the request that the server has not yet answered was sent. */
+    this.pulseAt = null;
+    this.listen();
+  }
+
+  listen() {
+    /** @type {(name: string, listener: (packet: any) => unknown) => void} */
+    const on = (name, listener) => this.client.on(name, listener);
+    const isMe = (/** @type {number} */ id) => id === this.bot.entity.id;
+    on("position", (packet) => this.teleport(packet));
+    on("respawn", () => {
+      Object.assign(this.sent, { keys: "", sprinting: false, usingItem: false });
+      [this.shieldAt, this.bot.entity.metadata] = [0, []];
+    });
+    on("update_time", () => Object.assign(this, { serverTickAt: performance.now() }));
+    on("statistics", () => Object.assign(this, { pulseAt: null }));
+    on("set_cooldown", ({ cooldownGroup, cooldownTicks }) => {
+      if (cooldownGroup === "minecraft:shield") this.shieldAt = performance.now() + cooldownTicks * TICK_MS;
+    });
+    on("entity_velocity", ({ entityId, velocity: { x, y, z } }) => {
+      const units = this.bot.registry.version["<"]("1.21.9") ? 8000 : 1;
+      if (isMe(entityId)) this.news.velocity = [x / units, y / units, z / units];
+    });
+    on("damage_event", ({ entityId, sourceCauseId }) => {
+      if (entityId === this.opponentId) this.news.opponentHurt = true;
+      else if (isMe(entityId)) this.news.hurt = true;
+      else return;
+      this.news.meddled ||= !isMe(sourceCauseId - 1) && sourceCauseId - 1 !== this.opponentId;
+    });
+    on("animation", ({ entityId, animation }) => {
+      this.news.opponentSwung ||= entityId === this.opponentId && animation === MAIN_HAND;
+    });
+    on("entity_status", ({ entityId, entityStatus }) => {
+      this.news.opponentDied ||= entityId === this.opponentId && entityStatus === DEATH;
+    });
+    for (const name of MOVES) {
+      on(name, ({ entityId, onGround }) => entityId === this.opponentId && this.grounded.set(entityId, onGround));
+    }
+  }
+
+  /** @param {any} packet */
+  teleport({ teleportId, flags, x, y, z, yaw, pitch }) {
+    const { position } = this.bot.entity;
+    position.set(x + (flags.x ? position.x : 0), y + (flags.y ? position.y : 0), z + (flags.z ? position.z : 0));
+    const view = { yaw: yaw + (flags.yaw ? this.sent.yaw : 0), pitch: pitch + (flags.pitch ? this.sent.pitch : 0) };
+    Object.assign(this.sent, view, { onGround: false });
+    this.news.placed = true;
+    this.client.write("teleport_confirm", { teleportId });
+    this.client.write("position_look", { ...position, ...view, flags: { onGround: false } });
+  }
+
+  /** @param {Act} act */
+  write(act) {
+    const { client, sent } = this;
+    const { yaw, pitch } = act;
+    if (sent.usingItem && !act.using_item) {
+      client.write("block_dig", { status: RELEASE_ITEM, location: { x: 0, y: 0, z: 0 }, face: 0, sequence: 0 });
+    }
+    // The swing resets the charge, so it must follow the attack. Both are judged on the last tick's movement.
+    if (act.attacked) client.write("use_entity", { target: this.opponentId, mouse: ATTACK, sneaking: act.keys.shift });
+    if (act.swung) client.write("arm_animation", { hand: MAIN_HAND });
+    if (act.using_item && !sent.usingItem) {
+      client.write("use_item", { hand: OFF_HAND, sequence: ++this.sequence, rotation: { x: yaw, y: pitch } });
+    }
+    const keys = JSON.stringify(act.keys);
+    if (keys !== sent.keys) client.write("player_input", { inputs: act.keys });
+    if (act.sprinting !== sent.sprinting) {
+      const actionId = act.sprinting ? "start_sprinting" : "stop_sprinting";
+      client.write("entity_action", { entityId: this.bot.entity.id, actionId, jumpBoost: 0 });
+    }
+    if (act.position) this.bot.entity.position.set(...act.position);
+    const turned = yaw !== sent.yaw || pitch !== sent.pitch;
+    const kind = act.position ? (turned ? "position_look" : "position") : turned ? "look" : "flying";
+    const flags = { onGround: act.on_ground, hasHorizontalCollision: act.at_wall };
+    if (kind !== "flying" || act.on_ground !== sent.onGround) {
+      client.write(kind, { ...this.bot.entity.position, yaw, pitch, flags });
+    }
+    client.write("tick_end", {});
+    this.sent = { keys, sprinting: act.sprinting, usingItem: act.using_item, onGround: act.on_ground, yaw, pitch };
+  }
+
+  /** All that the server has said since the last call. */
+  sense() {
+    const { bot, news } = this;
+    this.news = nothingNew();
+    this.sensedAt = performance.now();
+    const keys = /** @type {any} */ (bot.registry.entitiesByName.player).metadataKeys;
+    /** @type {(entity: import("prismarine-entity").Entity, name: string, otherwise?: number) => number} */
+    const data = (entity, name, otherwise = 0) => Number(entity.metadata[keys.indexOf(name)] ?? otherwise);
+    const other = playerInView(bot, this.opponent);
+    const [held, ...worn] = [bot.heldItem, ...WORN_SLOTS.map((slot) => bot.inventory.slots[slot])];
+    return {
+      position: bot.entity.position.toArray(),
+      yaw: this.sent.yaw,
+      placed: news.placed,
+      health: bot.health,
+      food: bot.food,
+      hurt: news.hurt,
+      velocity: news.velocity,
+      sprinting: Boolean(data(bot.entity, "shared_flags") & SPRINTING_FLAG),
+      shield_ready: worn[0]?.name === "shield" && this.sensedAt >= this.shieldAt,
+      kit: [held, ...worn].map((item) => item?.name ?? null),
+      meddled: news.meddled,
+      opponent_died: news.opponentDied,
+      opponent: !other
+        ? null
+        : {
+            position: other.position.toArray(),
+            yaw: yawOf(other),
+            on_ground: this.grounded.get(other.id) ?? true,
+            health: data(other, "health", 1),
+            sprinting: Boolean(data(other, "shared_flags") & SPRINTING_FLAG),
+            crouching: Boolean(data(other, "shared_flags") & CROUCHING_FLAG),
+            using_item: Boolean(data(other, "living_entity_flags") & USING_FLAG),
+            swung: news.opponentSwung,
+            hurt: news.opponentHurt,
+          },
+      age_ms: Math.max(this.sensedAt - Math.min(this.due, this.pulseAt ?? this.due), 0),
+    };
+  }
+
+  /** Ask for statistics, which the server's own thread answers in order, so that a stalled server shows. */
+  pulse() {
+    if (this.pulseAt !== null || this.ticks++ % PULSE_TICKS) return;
+    this.pulseAt = performance.now();
+    this.client.write("client_command", { actionId: "request_stats" });
+  }
+}
+
+function nothingNew() {
+  const flags = { placed: false, hurt: false, meddled: false };
+  const velocity = /** @type {number[] | null} */ (null);
+  return { ...flags, velocity, opponentHurt: false, opponentSwung: false, opponentDied: false };
+}
+
+/** @type {WeakMap<import("./crew").Bot, Fighter>} */
+const fighters = new WeakMap();
+/** @param {Member} member */
+const fighterOf = ({ bot }) => /** @type {Fighter} */ (fighters.get(bot));
+
+/** @param {import("./crew").Bot} bot Before it has logged in, since its first teleport must be confirmed. */
+function enlist(bot) {
+  fighters.set(bot, new Fighter(bot));
+}
+
+/** @type {(member: Member, request: {opponent: string}) => Promise<object>} Between rounds: stand still, and look. */
+async function wait(member, { opponent }) {
+  const fighter = fighterOf(member);
+  const { yaw, pitch } = fighter.sent;
+  const still = { keys: {}, swung: false, attacked: false, using_item: false, sprinting: false, at_wall: false };
+  if (member.bot.health > 0) fighter.write({ ...still, on_ground: true, position: null, yaw, pitch });
+  const began = performance.now();
+  await roundTrip(member);
+  const now = performance.now();
+  const phase = fighter.serverTickAt + AFTER_SERVER_TICK_MS;
+  Object.assign(fighter, { opponent, opponentId: playerInView(member.bot, opponent)?.id });
+  fighter.grounded.clear();
+  fighter.due = phase + Math.ceil((now - phase) / TICK_MS) * TICK_MS;
+  return { ...fighter.sense(), round_trip_ms: now - began };
+}
+
+/** @type {(member: Member, request: {act: Act | null}) => Promise<object>} Act, and sense at the next tick. */
+async function tick(member, { act }) {
+  const fighter = fighterOf(member);
+  if (act) fighter.write(act);
+  const answerMs = act && performance.now() - fighter.sensedAt;
+  fighter.pulse();
+  fighter.due += TICK_MS;
+  await sleepUntil(fighter.due);
+  return { ...fighter.sense(), answer_ms: answerMs };
+}
+
+module.exports = { enlist, operations: { wait, tick, respawn: (/** @type {Member} */ { bot }) => bot.respawn() } };

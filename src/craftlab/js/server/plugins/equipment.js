@@ -1,0 +1,60 @@
+// What a player holds and wears: the command that sets it, and what others are shown.
+const { Refusal } = require("./commands");
+
+/** @typedef {import("../types").Player} Player */
+
+/** In the order of the packet's numbers. The main hand's slot is the first of the hotbar's. */
+const SLOTS = new Map([
+  ["weapon.mainhand", 36],
+  ["weapon.offhand", 45],
+  ["armor.feet", 8],
+  ["armor.legs", 7],
+  ["armor.chest", 6],
+  ["armor.head", 5],
+]);
+const MORE_FOLLOW = -128;
+
+/** @type {(player: Player, name: string) => number} */
+const slotOf = (player, name) => Number(SLOTS.get(name)) + (name === "weapon.mainhand" ? player.heldItemSlot : 0);
+
+/** @type {import("../types").Plugin} */
+module.exports = {
+  server(serv) {
+    const Item = /** @type {any} */ (require("prismarine-item"))(serv.registry);
+
+    /** @type {(player: Player, slot: string, name: string, enchantments?: string) => string} */
+    function replace(player, slot, name, enchantments = "") {
+      if (!SLOTS.has(slot)) throw new Refusal(`Unknown slot '${slot}'`);
+      if (!Object.hasOwn(serv.registry.itemsByName, name)) throw new Refusal(`Unknown item 'minecraft:${name}'`);
+      const item = new Item(serv.registry.itemsByName[name].id, 1);
+      const levels = [...enchantments.matchAll(/(\w+):(\d+)/g)].map(([, kind, level]) => [kind, Number(level)]);
+      item.levels = Object.fromEntries(levels);
+      player.inventory.updateSlot(slotOf(player, slot), item);
+      return `Replaced a slot on ${player.username} with [${item.displayName}]`;
+    }
+    serv.addCommand("item replace entity <player> <slot> with <id>", replace);
+    serv.addCommand("item replace entity <player> <slot> with <id>[enchantments=<compound>]", replace);
+
+    /** @param {Player} player */
+    function packet(player) {
+      const equipments = [...SLOTS.keys()].map((name, slot) => ({ slot, item: Item.toNotch(player.equipped(name)) }));
+      for (const entry of equipments.slice(0, -1)) entry.slot |= MORE_FOLLOW;
+      return { entityId: player.id, equipments };
+    }
+    serv.on("comeIntoView", (entity, viewers) => {
+      if (entity.type === "player") serv._writeArray("entity_equipment", packet(entity), viewers);
+    });
+    serv.on("tickEnd", () => {
+      for (const player of serv.players) {
+        const shown = [...SLOTS.keys()].map((name) => player.equipped(name)?.name).join();
+        if (shown !== player.shownEquipment) serv.tellViewers(player, "entity_equipment", packet(player));
+        player.shownEquipment = shown;
+      }
+    });
+  },
+
+  player(player) {
+    /** @param {string} name As in the command, such as `armor.head`. */
+    player.equipped = (name) => player.inventory.slots[slotOf(player, name)];
+  },
+};

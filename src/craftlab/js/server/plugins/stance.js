@@ -1,0 +1,72 @@
+// What the server believes of a player's body: the sprint and sneak flags, the fall, and its own copy of the velocity.
+// That copy gets jumps, gravity and friction but no key input. It never moves the player; knockback starts from it.
+const { Vec3 } = require("vec3");
+
+/** @typedef {import("../types").Player} Player */
+
+const [GRAVITY, DRAG, GROUND_FRICTION, AIR_FRICTION] = [0.08, 0.98, 0.546, 0.91];
+const [JUMP_SPEED, SPRINT_JUMP_BOOST, LEAST_SPEED] = [0.42, 0.2, 0.003];
+const [CROUCHING_FLAG, SPRINTING_FLAG, USING_OFF_HAND, CROUCHING_POSE] = [2, 8, 3, 5];
+
+/** @param {number} yaw In degrees. */
+const facing = (yaw) => new Vec3(-Math.sin((yaw * Math.PI) / 180), 0, Math.cos((yaw * Math.PI) / 180));
+
+/** @param {Player} player */
+function slowDown({ motion, onGround }) {
+  if (Math.hypot(motion.x, motion.z) < LEAST_SPEED) motion.set(0, motion.y, 0);
+  const friction = onGround ? GROUND_FRICTION : AIR_FRICTION;
+  motion.set(motion.x * friction, ((onGround ? 0 : motion.y) - GRAVITY) * DRAG, motion.z * friction);
+}
+
+/** @type {import("../types").Plugin & {facing: typeof facing}} */
+module.exports = {
+  facing,
+
+  server(serv) {
+    serv.on("tick", () => serv.players.forEach(slowDown));
+    // A player is told of its own flags too, which is how its client learns that a sprint has ended.
+    serv.on("tickEnd", () => {
+      for (const player of serv.players) {
+        const packet = player.describe();
+        if (JSON.stringify(packet) === player.described) continue;
+        player.described = JSON.stringify(packet);
+        serv.tellViewers(player, "entity_metadata", packet);
+        player._client.write("entity_metadata", packet);
+      }
+    });
+  },
+
+  player(player, serv) {
+    const keys = serv.registry.entitiesByName.player.metadataKeys;
+    const afresh = { sprinting: false, sneaking: false, fallDistance: 0, described: "" };
+    const reset = () => Object.assign(player, afresh, { motion: new Vec3(0, 0, 0) });
+    reset();
+    player.on("respawned", reset);
+
+    player.describe = () => {
+      const entries = [
+        ["shared_flags", "byte", (player.sneaking ? CROUCHING_FLAG : 0) | (player.sprinting ? SPRINTING_FLAG : 0)],
+        ["pose", "pose", player.sneaking ? CROUCHING_POSE : 0],
+        ["living_entity_flags", "byte", player.shieldUp ? USING_OFF_HAND : 0],
+        ["health", "float", player.health],
+      ];
+      const metadata = entries.map(([name, type, value]) => ({ key: keys.indexOf(name), type, value }));
+      return { entityId: player.id, metadata };
+    };
+
+    player._client.on("entity_action", ({ actionId }) => {
+      const [, change, flag] = /^(start|stop)_(sprinting|sneaking)$/.exec(actionId) ?? [];
+      if (flag && player.isLoaded()) player[flag] = change === "start";
+    });
+
+    player.on("moving", (/** @type {Vec3} */ step, /** @type {boolean} */ onGround) => {
+      if (player.onGround && !onGround && step.y > 0) {
+        player.motion.y = Math.max(player.motion.y, JUMP_SPEED);
+        if (player.sprinting) player.motion.add(facing(player.yaw).scale(SPRINT_JUMP_BOOST));
+        player.emit("jumped");
+      }
+      if (onGround) player.motion.y = -GRAVITY * DRAG;
+      player.fallDistance = onGround ? 0 : player.fallDistance + Math.max(-step.y, 0);
+    });
+  },
+};

@@ -1,0 +1,57 @@
+"""Vanilla commands for fighters and their audience: who is there, how they are, and what they hold."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from craftlab.core.players import require_player_name
+from craftlab.server.console import Console
+from craftlab.server.setup import expect, resource
+
+GAME_MODES = ("survival", "creative", "adventure", "spectator")
+
+
+async def number(console: Console, player: str, path: str) -> float | None:
+    """A number from a player's data, such as Health; None if the player is not there."""
+    reply = await console.run(f"data get entity {require_player_name(player)} {path}")
+    found = re.search(r"entity data: (-?[\d.]+(?:E-?\d+)?)", reply)
+    return float(found[1]) if found else None
+
+
+async def movement_speed(console: Console, player: str) -> float:
+    """The attribute, with a sprint's modifier. NaN if the server does not give it."""
+    reply = await console.run(f"attribute {require_player_name(player)} minecraft:movement_speed get")
+    found = re.search(r" is (\d+\.\d+)", reply)
+    return float(found[1]) if found else float("nan")
+
+
+async def game_mode(console: Console, player: str) -> str | None:
+    mode = await number(console, player, "playerGameType")
+    return None if mode is None else GAME_MODES[int(mode)]
+
+
+async def set_game_mode(console: Console, player: str, mode: str) -> None:
+    await console.run(f"gamemode {mode} {require_player_name(player)}")  # silent if the player is in it already
+
+
+async def carries_anything(console: Console, player: str) -> bool:
+    return "No items were found" not in await console.run(f"clear {require_player_name(player)} * 0")
+
+
+def stack(item: str, enchantments: Mapping[str, int]) -> str:
+    """As a command writes it. Both 1.21.4 and later versions take this short form of the enchantments."""
+    levels = ",".join(f"{name}:{level}" for name, level in enchantments.items() if level)
+    return resource(item) + (f"[enchantments={{{levels}}}]" if levels else "")
+
+
+async def equip(console: Console, player: str, slot: str, item: str) -> None:
+    await expect(console, f"item replace entity {require_player_name(player)} {slot} with {item}", "Replaced")
+
+
+async def kill(console: Console, player: str) -> None:
+    await expect(console, f"kill {require_player_name(player)}", "Killed")
+
+
+async def show_title(console: Console, player: str, text: str, *, small: bool = False) -> None:
+    place = "actionbar" if small else "title"
+    await console.run(f"title {require_player_name(player)} {place} {json.dumps(text, ensure_ascii=False)}")

@@ -1,0 +1,205 @@
+"""Rounds on the embedded server, with real bots. Most use a kit that ends a round in a few hits."""
+
+import asyncio
+import contextlib
+import json
+import signal
+import urllib.request
+
+import psutil
+import pytest
+
+from craftlab import require_private
+from craftlab.arena import reset
+from craftlab.arena.plan import DIFFICULTIES, Plan
+from craftlab.arena.records import Decision, read_rounds, read_status, read_ticks
+from craftlab.arena.series import open_series
+from craftlab.body.bot import Bot
+from craftlab.body.process import open_body
+from craftlab.combat.compiled import layout
+from craftlab.combat.settings import Settings
+from craftlab.combat.snapshot import Snapshot
+from craftlab.core.errors import InputError
+from craftlab.core.sealed import seal_problems
+from craftlab.learning import load_policy
+from craftlab.learning.metrics import read_metrics
+from craftlab.server import players, setup
+from craftlab.server.choice import ServerChoice
+
+from support import PASSWORD, PROTOCOL, ROOT, craftlab, foreign_server, is_gone, posix_only, report, until, wait_until
+
+QUICK = Settings(armour="none", arena_size=10, match_seconds=20)
+QUICK_OPTIONS = ("--armour", "none", "--arena-size", 10, "--match-seconds", 20)
+
+
+def quick(*policies, **more):
+    return open_series(Plan(policies=list(policies), **{"settings": QUICK} | more))
+
+
+async def decided(rounds):
+    """The next round that a busy machine has not made void."""
+    while "stale" in (found := await anext(rounds)).why:
+        pass
+    return found
+
+
+async def spoiled(series, rounds, spoil):
+    """The next round, with `spoil` done to it once the fighters are moving."""
+    number, playing = series.played + 1, asyncio.ensure_future(anext(rounds))
+    await until(
+        lambda: series.archive.status.round == number and len(list(read_ticks(series.archive.folder, number))) > 2
+    )
+    await spoil()
+    return await playing
+
+
+@contextlib.asynccontextmanager
+async def person(series, name):
+    async with open_body() as body:
+        await (bot := Bot(body, name)).join(series.venue.server.address, PROTOCOL)
+        yield bot
+
+
+def test_the_command_plays_rounds_and_stores_each_tick(tmp_path):
+    out = tmp_path / "my rounds"
+    fighters = ("intent:chase", "--opponent", "scripted:idle")
+    result = report("arena", "run", *fighters, "--rounds", 2, "--arena-size", 10, "--out", out, "--no-dashboard")
+    assert (result["wins"], result["losses"], result["draws"]) == (2, 0, 0)
+    assert not seal_problems(out)
+    for it in (it for it in read_rounds(out) if it.outcome != "void"):
+        ticks = list(read_ticks(out, it.number))
+        assert [tick.tick for tick in ticks] == list(range(it.ticks + 1))
+        assert [[pose.health for pose in ticks[place].poses] for place in (0, -1)] == [[20, 20], [20, 0]]
+        assert it.sides[0].hits == sum(tick.poses[0].swung for tick in ticks) >= 6
+        assert it.sides[0].damage >= 20 and it.sides[1].hits == 0
+        # The victim presses nothing, so only sprint hits throw it this high.
+        assert max(tick.poses[1].y for tick in ticks) == pytest.approx(1.153, abs=2e-3)
+        assert tuple(ticks[0].decisions[0].snapshot) == layout(Snapshot).names
+
+
+def test_the_docs_name_every_field_of_the_snapshot():
+    page, record = (ROOT / "docs/arena.md").read_text("utf-8"), layout(Snapshot)
+    names = {*record.names, *record["me"].names, *record["opponent"].names, *Decision.model_fields}
+    assert not {name for name in names if f"`{name}`" not in page}
+
+
+async def test_weights_change_between_training_rounds_and_not_after_a_void_or_an_evaluation_round():
+    async with quick("champion", "scripted:chaser", train=True, evaluate_every=3) as series:
+        rounds, training = series.rounds(), series.archive.folder / "training"
+        first = await decided(rounds)
+        assert first.training and first.weights == load_policy("champion").id != first.learned
+
+        void = await spoiled(series, rounds, lambda: setup.kick(series.venue.console, "Blue"))
+        assert (void.outcome, void.weights, void.learned) == ("void", first.learned, None)
+        assert "Blue" in void.why and void.ticks > 0
+
+        second, evaluation = await decided(rounds), await decided(rounds)
+        assert second.weights == first.learned != second.learned == load_policy(training).id
+        assert (evaluation.training, evaluation.weights, evaluation.learned) == (False, second.learned, None)
+        steps = [(it.ticks + 1) // 2 for it in (first, second)]
+        assert [it.steps for it in read_metrics(training)] == [steps[0], sum(steps)]
+
+
+@posix_only
+async def test_it_outlives_a_stalled_server_a_failed_reset_and_the_death_of_either_process(monkeypatch):
+    async def stall():
+        server = psutil.Process(series.venue.server.child.process.pid)
+        server.send_signal(signal.SIGSTOP)
+        await asyncio.sleep(1)
+        server.send_signal(signal.SIGCONT)
+
+    async def crash():
+        series.venue.server.child.process.kill()
+        series.venue.bots[0]._body._child.process.kill()
+
+    async with quick("intent:chase", "scripted:idle") as series:
+        rounds, address = series.rounds(), series.venue.server.address
+        assert "stale" in (await spoiled(series, rounds, stall)).why
+        assert (await spoiled(series, rounds, crash)).outcome == "void"
+        with monkeypatch.context() as patch:
+            patch.setattr(players, "equip", lambda *_: asyncio.sleep(0))  # a server that says yes and does nothing
+            patch.setattr(reset, "CONFIRM_SECONDS", 1)
+            unarmed = await anext(rounds)
+        assert (unarmed.outcome, unarmed.ticks) == ("void", 0)
+        assert "does not hold its kit" in unarmed.why
+        assert (await decided(rounds)).outcome == "win"
+        assert series.venue.server.address == address
+
+
+async def test_shields_axes_and_enchantments_work_live():
+    kit = QUICK.model_copy(update={"shield": True, "weapon": "diamond_axe", "sharpness": 1})
+    async with quick("scripted:chaser", "intent:reset", settings=kit) as series:
+        it = await decided(series.rounds())
+        ticks = list(read_ticks(series.archive.folder, it.number))
+    assert it.outcome in ("win", "loss")
+    assert any(tick.poses[1].blocking for tick in ticks)
+    assert any(tick.decisions[0].snapshot["opponent"]["using_item"] for tick in ticks[:-1])
+
+
+async def test_a_challenger_is_waited_for_and_fought_while_a_spectator_is_ignored():
+    async with quick("intent:chase", challengers=["Guest"], spectators=["Watcher"], difficulty="easy") as series:
+        playing, console = asyncio.ensure_future(decided(series.rounds())), series.venue.console
+        await until(lambda: read_status(series.archive.folder).doing == "waiting for Guest to join")
+        async with person(series, "Watcher"), person(series, "Guest") as guest:
+            it = await playing
+            assert await players.game_mode(console, "Watcher") == "spectator"
+            assert [player.name for player in (await guest.view()).players] in (["Red"], [])
+            assert await players.number(console, "Watcher", "Health") == 20
+        ticks = list(read_ticks(series.archive.folder, it.number))
+    assert (it.outcome, it.sides[1].health) == ("win", 0)
+    hurt = next(tick.tick for tick in ticks if tick.poses[1].hurt)
+    noticed = next(tick.tick for tick in ticks if tick.decisions[0].snapshot["opponent"]["ticks_since_hurt"] == 0)
+    assert noticed - hurt == DIFFICULTIES["easy"]
+
+
+async def test_someone_elses_server_is_set_up_only_when_told_and_no_ones_items_are_lost(tmp_path, monkeypatch):
+    async with foreign_server(tmp_path / "server") as (address, console):
+
+        def there(origin=(40, -60, 0), allow_setup=True):
+            server = ServerChoice(server=address, rcon_port=console.address.port, allow_setup=allow_setup)
+            return quick("intent:chase", challengers=["Guest"], server=server, origin=origin)
+
+        monkeypatch.setenv("CRAFTLAB_RCON_PASSWORD", PASSWORD)
+        for series, words in [
+            (there(None), "--origin"),
+            (there(allow_setup=False), "--allow-setup"),
+            (there(), "Peaceful"),
+        ]:
+            with pytest.raises(InputError, match=words):
+                await series.__aenter__()
+        await console.run("difficulty easy")
+        async with open_body() as body:
+            await (guest := Bot(body, "Guest")).join(address, PROTOCOL)
+            await setup.give(console, "Guest", "diamond", 3)
+            async with there() as series:
+                playing = asyncio.ensure_future(decided(series.rounds()))
+                await until(lambda: "put their items away" in series.archive.status.doing)
+                assert (await guest.view()).inventory == {"diamond": 3}
+                assert await setup.block_is(console, (45, -60, 0), "glass")
+                await setup.clear_inventory(console, "Guest")
+                assert (await playing).outcome == "win"
+            assert await players.game_mode(console, "Guest") == "survival"
+            assert not await players.carries_anything(console, "Guest")
+            assert await setup.block_is(console, (45, -60, 0), "air")
+        assert await setup.survival_rules(console) == ("easy", True)
+
+
+def test_the_service_fights_in_the_background_with_its_dashboard(home):
+    assert report("arena", "status", status=1) == {"running": False}
+    try:
+        up = report("arena", "up", "intent:chase", "--opponent", "scripted:idle", *QUICK_OPTIONS)
+        keeper = psutil.Process(json.loads((home / "arena/kept.json").read_text())["pid"])
+        family = [keeper, *keeper.children(recursive=True)]
+        assert require_private(up["address"]).host == "127.0.0.1"
+        assert urllib.request.urlopen(up["dashboard"]).status == 200
+        assert "already up" in report("arena", "up", status=2)["error"]
+        wait_until(lambda: report("arena", "status")["wins"], 60)
+    finally:
+        down = report("arena", "down")
+    assert down["wins"] >= 1 and not seal_problems(home / down["run_dir"])
+    wait_until(lambda: all(map(is_gone, family)))
+
+
+def test_any_other_number_of_fighters_is_refused():
+    done = craftlab("arena", "run", "champion", "--opponent", "intent:chase", "--opponent", "intent:reset")
+    assert (done.returncode, "The arena is 1v1" in done.stderr) == (2, True)
