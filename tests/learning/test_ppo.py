@@ -96,7 +96,7 @@ def test_an_opponent_is_drawn_more_often_the_more_it_wins():
     pool = Pool([Member(name, None) for name in ("beaten", "even", "winning", "unmet")])
     fixtures = several(Fixture, 3000)
     fixtures.opponent, fixtures.outcome = np.repeat([0, 1, 2], 1000), np.repeat([WON, LOST], 1500)
-    pool.note(fixtures)
+    pool.note(fixtures, SMALL.pool_memory)
     beaten, even, winning, unmet = pool.chances()
     assert 0 < beaten < even == unmet < winning
 

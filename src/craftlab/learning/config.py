@@ -19,6 +19,8 @@ class TrainingConfig(Record):
     freeze_every: int = 100
     """Updates between frozen copies of the learner for the pool; 0 for none."""
     most_frozen: int = 12
+    pool_memory: float = 0.998
+    """How much of an opponent's win rate is kept with each match, so that it reflects about the last 500."""
 
     epochs: int = 2
     minibatch: int = 2048

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from craftlab.combat.matches import WON
 from craftlab.combat.tactics.planner import Planner
 
-_KEPT_PER_MATCH = 0.998  # so a win rate reflects about the last 500 matches
 _LEAST_WEIGHT = 0.001  # a beaten opponent still turns up, or the learner would forget how it is beaten
 
 
@@ -35,12 +34,12 @@ class Pool:
             weights[group] /= weights[group].sum()
         return np.asarray(weights / weights.sum())
 
-    def note(self, fixtures: Any) -> None:
+    def note(self, fixtures: Any, memory: float) -> None:
         played = np.bincount(fixtures.opponent, minlength=len(self.members))
         won = np.bincount(fixtures.opponent, fixtures.outcome == WON, len(self.members))
         for member, matches, wins in zip(self.members, played.tolist(), won.tolist(), strict=True):
             if matches:
-                member.win_rate += (1 - _KEPT_PER_MATCH**matches) * (wins / matches - member.win_rate)
+                member.win_rate += (1 - memory**matches) * (wins / matches - member.win_rate)
 
     def freeze(self, name: str, planner: Planner, most: int) -> None:
         """Past `most` copies, the one that the learner beats most often goes."""

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from craftlab.combat.names import SPARRING
 from craftlab.combat.settings import Settings
+from craftlab.combat.tactics.planner import built_in
 from craftlab.core.errors import InputError
 from craftlab.core.paths import output_folder
 from craftlab.core.records import PARTIAL
 from craftlab.core.sealed import LOCK
 from craftlab.learning.checkpoints import CHECKPOINTS, find_checkpoint
 from craftlab.learning.config import TrainingConfig
-from craftlab.learning.policies import find_policy
+from craftlab.learning.policies import Policy, find_policy
 from craftlab.learning.provenance import pick_backend
 from craftlab.learning.trainer import Trainer
 
@@ -40,7 +42,7 @@ class Request:
             config.freeze_every = 0
         trainer = Trainer(config, backend)
         if self.opponents:
-            trainer.face_only([find_policy(name) for name in self.opponents])
+            trainer.face_only(self._opponents())
         if self.origin is not None:
             trainer.begin_from(find_policy(self.origin))
         return trainer, self._new_folder(config.seed)
@@ -57,7 +59,7 @@ class Request:
         ]
         if self.origin is not None:
             changed.append("from")
-        if self.opponents and not trainer.faces_only([find_policy(name) for name in self.opponents]):
+        if self.opponents and not trainer.faces_only(self._opponents()):
             changed.append("opponent")
         if changed:
             raise InputError(
@@ -68,6 +70,9 @@ class Request:
         if own and (self.out is None or self.out.resolve() == own):
             return trainer, own
         return trainer, self._new_folder(config.seed)
+
+    def _opponents(self) -> list[Policy]:
+        return [Policy(it, it, built_in(it)) if it == SPARRING else find_policy(it) for it in self.opponents]
 
     def _new_folder(self, seed: int) -> Path:
         if self.out and self.out.is_dir():

@@ -96,7 +96,7 @@ class Trainer:
         losses = self.learner.learn(steps, self.updates, random, self.threads)
         if not np.isfinite(losses).all():
             raise SystemFault(f"Training diverged in update {self.updates}. The last checkpoint is unharmed.")
-        self.pool.note(fixtures)
+        self.pool.note(fixtures, config.pool_memory)
         if config.freeze_every and self.updates % config.freeze_every == 0:
             self.pool.freeze(f"update:{self.updates}", sampling, config.most_frozen)
 
