@@ -80,8 +80,9 @@ async def main(scratch):
     os.environ["CRAFTLAB_HOME"] = str(scratch)
     rival = install_rival()
     simulated = evaluate(load_policy("champion:1"), load_policy("scripted:veteran"), 10_000, 0, Settings()).win_rate
-    against_rival, _ = await fought(scratch, "mineflayer-pvp", RIVAL_ROUNDS, rival)
+    against_rival, more_answers = await fought(scratch, "mineflayer-pvp", RIVAL_ROUNDS, rival)
     live, answers = await fought(scratch, "the veteran", VETERAN_ROUNDS)
+    answers += more_answers
     median, slow = np.percentile(answers, (50, 99))
     print(f"won {against_rival:.0%} against mineflayer-pvp (at least {LEAST_AGAINST_RIVAL:.0%})")
     print(f"won {live:.0%} against the veteran, and {simulated:.1%} in the simulator (within {MOST_GAP:.0%})")

@@ -5,6 +5,7 @@ import contextlib
 import json
 import signal
 import urllib.request
+from pathlib import Path
 
 import psutil
 import pytest
@@ -101,7 +102,7 @@ async def test_weights_change_between_training_rounds_and_not_after_a_void_or_an
 
 
 @posix_only
-async def test_it_outlives_a_stalled_server_a_failed_reset_and_the_death_of_either_process(monkeypatch):
+async def test_it_outlives_a_stall_a_kill_a_failed_reset_and_the_death_of_either_process(monkeypatch):
     async def stall():
         server = psutil.Process(series.venue.server.child.process.pid)
         server.send_signal(signal.SIGSTOP)
@@ -115,6 +116,10 @@ async def test_it_outlives_a_stalled_server_a_failed_reset_and_the_death_of_eith
     async with quick("intent:chase", "scripted:idle") as series:
         rounds, address = series.rounds(), series.venue.server.address
         assert "stale" in (await spoiled(series, rounds, stall)).why
+        assert (
+            "other than a fighter"
+            in (await spoiled(series, rounds, lambda: players.kill(series.venue.console, "Blue"))).why
+        )
         assert (await spoiled(series, rounds, crash)).outcome == "void"
         with monkeypatch.context() as patch:
             patch.setattr(players, "equip", lambda *_: asyncio.sleep(0))  # a server that says yes and does nothing
@@ -196,8 +201,9 @@ def test_the_service_fights_in_the_background_with_its_dashboard(home):
         wait_until(lambda: report("arena", "status")["wins"], 60)
     finally:
         down = report("arena", "down")
-    assert down["wins"] >= 1 and not seal_problems(home / down["run_dir"])
+    assert down["wins"] >= 1 and not seal_problems(Path(down["run_dir"]))
     wait_until(lambda: all(map(is_gone, family)))
+    assert report("arena", "status", status=1) == {"running": False, "run_dir": down["run_dir"], "error": None}
 
 
 def test_any_other_number_of_fighters_is_refused():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from craftlab.diagnose import combat_check
 from craftlab.diagnose.server_check import check_server
 from craftlab.npc.loading import load_scenario
 from craftlab.npc.run import Plan, run_scenario
@@ -89,9 +90,16 @@ async def test_server_check_reports_what_fails(theirs, monkeypatch):
     async with setup.loaded(theirs[1], cage):
         await setup.fill(theirs[1], cage, "glass")
         await setup.fill(theirs[1], setup.Box((6, -60, 0), (6, -59, 0)), "air")
-    diagnosis, run = await check_server(with_rcon(theirs, monkeypatch, allow_setup=True), "0,-60,0", None)
+    diagnosis, run = await check_server(with_rcon(theirs, monkeypatch, allow_setup=True), "0,-60,0", None, combat=False)
     states = {finding.name: finding.state for finding in diagnosis.findings}
     assert (diagnosis.ok, run.exit_status, states["walk"], states["chat"]) == (False, 1, "failed", "ok")
+
+
+async def test_server_check_finds_melee_that_differs_from_the_simulators(tmp_path, monkeypatch):
+    monkeypatch.setattr(combat_check, "DRILLS", combat_check.DRILLS[:1])
+    async with foreign_server(tmp_path / "server", pvp="false") as server:
+        [finding] = await combat_check.check_combat(with_rcon(server, monkeypatch, allow_setup=True), (0, -60, 0))
+    assert (finding.state, finding.detail) == ("failed", "a full hit, in half hearts: 0.000; the simulator has 3.780")
 
 
 async def test_a_closed_port_is_an_error_and_not_a_failed_check(tmp_path):

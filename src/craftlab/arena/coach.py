@@ -24,6 +24,7 @@ KEPT_CHECKPOINTS = 20
 _SCHOOL_UPDATES = 5
 # A round is some 500 times less experience than an update in the simulator, so each moves the weights only a little.
 _GENTLY: dict[str, Any] = {"learning_rate": 1e-4, "entropy_bonus": 0.005, "vary_latency": False, "freeze_every": 0}
+_GENTLY["pool_memory"] = 0.9
 _RESULTS = {"win": WON, "loss": LOST, "draw": DRAWN}
 
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 
 from craftlab.arena.records import Outcome
+from craftlab.arena.reset import Corner
 from craftlab.arena.ring import HEADROOM
 from craftlab.arena.venue import Venue
 from craftlab.core.errors import SystemFault
@@ -15,18 +17,20 @@ COUNTDOWN = 3
 _LOOK_SECONDS = 0.5
 _ENDINGS = {"win": "You lose", "loss": "You win", "draw": "A draw", "void": "No contest"}
 
+log = logging.getLogger(__name__)
+
 
 class People:
     def __init__(self, venue: Venue, challenger: str | None, spectators: Sequence[str]) -> None:
         self._venue, self._challenger, self._spectators = venue, challenger, spectators
-        self._came_from: dict[str, tuple[str, Point]] = {}
+        self._came_from: dict[str, tuple[str, str, Point]] = {}
         self._kitted = False
 
     async def _is_here(self, name: str) -> bool:
         console = self._venue.console
         mode, position = await players.game_mode(console, name), await setup.locate(console, name)
-        if mode and position:
-            self._came_from.setdefault(name, (mode, position))
+        if mode and position and name not in self._came_from and (world := await players.dimension(console, name)):
+            self._came_from[name] = mode, world, position
         return bool(mode and position)
 
     async def _seat_spectators(self) -> None:
@@ -41,13 +45,12 @@ class People:
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def await_challenger(self, report: Callable[[str], None]) -> None:
-        """On someone else's server a reset must destroy nothing of theirs, so they have to come empty-handed."""
+        """In a world that lasts, a reset must destroy nothing of theirs, so they have to come empty-handed."""
         while name := self._challenger:
-            console = self._venue.console
+            console, self._kitted = self._venue.console, False
             if not await self._is_here(name):
-                self._kitted = False
                 report(f"waiting for {name} to join")
-            elif not self._venue.ours and await players.carries_anything(console, name):
+            elif not self._venue.server.child and await players.carries_anything(console, name):
                 report(f"waiting for {name} to put their items away")
                 await players.show_title(console, name, "Empty your inventory to enter the arena", small=True)
             else:
@@ -56,10 +59,13 @@ class People:
             await asyncio.sleep(_LOOK_SECONDS)
             await self._venue.prepare()
 
-    async def count_down(self) -> None:
-        for left in range(COUNTDOWN if self._challenger else 0, 0, -1):
+    async def count_down(self, corner: Corner) -> None:
+        """The challenger waits as a spectator, who cannot strike early."""
+        for left in range(COUNTDOWN, 0, -1):
             await self.announce(str(left))
             await asyncio.sleep(1)
+        await setup.teleport(self._venue.console, *corner)
+        await players.set_game_mode(self._venue.console, corner.player, "adventure")
 
     async def announce(self, text: str) -> None:
         if self._challenger:
@@ -76,10 +82,14 @@ class People:
 
     async def _send_home(self) -> None:
         await self.end_round(None)
-        for name, (mode, position) in self._came_from.items():
-            with contextlib.suppress(SystemFault):
-                await setup.teleport(self._venue.console, name, position)
+        for name, (mode, world, position) in self._came_from.items():
+            try:
+                await setup.teleport(self._venue.console, name, position, dimension=world)
                 await players.set_game_mode(self._venue.console, name, mode)
+            except SystemFault:
+                log.warning(
+                    "%s is not there to be sent home. When they are back, run: gamemode %s %s", name, mode, name
+                )
 
 
 @contextlib.asynccontextmanager

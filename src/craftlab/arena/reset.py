@@ -40,20 +40,24 @@ def kit_of(settings: Settings) -> dict[str, tuple[str | None, dict[str, int]]]:
     }
 
 
-async def renew(venue: Venue, corners: Sequence[Corner]) -> None:
-    """Returns when both are alive again in their corners, with weapons that have had time to charge."""
+async def renew(venue: Venue, corners: Sequence[Corner], just_died: str | None = None) -> None:
+    """Returns when both are alive again in their corners, with weapons that have had time to charge.
+
+    A person who has `just_died` may have respawned already, and is not made to do it twice. A person is left
+    a spectator, for the countdown.
+    """
     console, settings = venue.console, venue.settings
     for corner in corners:
         await setup.clear_inventory(console, corner.player)
-        if await players.number(console, corner.player, "Health") != 0:
+        if corner.player != just_died and await players.number(console, corner.player, "Health") != 0:
             await players.kill(console, corner.player)
     await venue.ring.sweep(console)
     for bot in venue.bots:
-        await bot.sync()  # so that it knows of its death
         await bot.respawn()
-    for place, corner in enumerate(corners):
-        await _respawned(venue, corner.player, RESPAWN_SECONDS if place < len(venue.bots) else PERSON_RESPAWN_SECONDS)
-        await players.set_game_mode(console, corner.player, "adventure")
+    for place, corner in reversed(list(enumerate(corners))):  # a person first, before they can pick anything up
+        is_bot = place < len(venue.bots)
+        await _respawned(venue, corner.player, RESPAWN_SECONDS if is_bot else PERSON_RESPAWN_SECONDS)
+        await players.set_game_mode(console, corner.player, "adventure" if is_bot else "spectator")
         await setup.teleport(console, corner.player, corner.position, corner.yaw)
         for slot, (item, enchantments) in kit_of(settings).items():
             if item:
@@ -96,6 +100,7 @@ async def _console_flaw(venue: Venue, corners: Sequence[Corner], seat: int) -> s
     if not (position := await setup.locate(console, player)):
         raise SystemFault(f"{player} left the server.")
     if math.dist(position, corners[seat].position) > _allowance(venue, seat):
+        await setup.teleport(console, *corners[seat])  # a person may have run off too early
         return f"{player} is not in its corner"
     if [await players.number(console, player, path) for path in ("Health", "foodLevel")] != [FULL, FULL]:
         return f"{player} is hurt or hungry"

@@ -48,8 +48,9 @@ class Ring:
         """Remove what a death has dropped."""
         await setup.remove_items(console, self._box(1, 0, HEADROOM))
 
-    async def take_down(self, console: Console) -> None:
-        """The floor stays."""
+    async def take_down(self, console: Console, floor: str | None) -> None:
         async with setup.loaded(console, outside := self._box(1, 0, WALL_HEIGHT - 1)):
             await setup.fill(console, outside, "air")
+            if floor:
+                await setup.fill(console, self._box(1, -1, -1), floor)
             await self.sweep(console)

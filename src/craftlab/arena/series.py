@@ -22,11 +22,10 @@ from craftlab.arena.referee import Referee
 from craftlab.arena.venue import Venue, open_venue
 from craftlab.combat.seeds import Purpose, match_seeds
 from craftlab.combat.settings import TICKS_PER_SECOND
-from craftlab.core.errors import SystemFault
+from craftlab.core.errors import CraftlabError, SystemFault
 from craftlab.core.paths import output_folder
 from craftlab.learning.league import now
 from craftlab.learning.policies import Policy, find_policy
-from craftlab.server import setup
 
 if TYPE_CHECKING:
     from craftlab.arena.coach import Coach, Lesson
@@ -48,6 +47,7 @@ class Series:
     archive: Archive
     played: int = 0
     decided: int = 0
+    _beaten: str | None = None
     _lesson: "Lesson | None" = field(default=None, repr=False)
 
     async def rounds(self) -> AsyncIterator[Round]:
@@ -73,7 +73,7 @@ class Series:
                 self.archive.report("resetting", address=server.address, version=server.status.version)
                 await self.people.await_challenger(self._tell)
                 return
-            except SystemFault as fault:
+            except CraftlabError as fault:  # also a refusal, such as a server that has come back Peaceful
                 failing_since = failing_since or time.monotonic()
                 if self.plan.rounds and time.monotonic() - failing_since > RECOVERY_SECONDS:
                     raise
@@ -89,7 +89,9 @@ class Series:
         plan, coach = self.plan, self.coach
         self.played += 1
         began, training = time.monotonic(), bool(coach and (self.decided + 1) % plan.evaluate_every)
-        seed = match_seeds(Purpose.TRAINING if training else Purpose.EVALUATION, (plan.seed << 30) + self.decided)
+        evaluated = self.decided // plan.evaluate_every if coach else self.decided
+        purpose, count = (Purpose.TRAINING, self.decided - evaluated) if training else (Purpose.EVALUATION, evaluated)
+        seed = match_seeds(purpose, (plan.seed << 30) + count)
         weights = coach.weights() if coach else self.policies[0].id
         it = Round(
             number=self.played, started=now(), seed=int(seed), training=training, outcome="void", weights=weights
@@ -117,11 +119,10 @@ class Series:
         places = zip(plan.players, opening(it.seed, plan.settings), strict=True)
         corners = [reset.Corner(name, venue.ring.to_world(x, 0, z), yaw) for name, (x, z, yaw) in places]
         self.archive.report("resetting")
-        await reset.renew(venue, corners)
+        just_died, self._beaten = self._beaten, None
+        await reset.renew(venue, corners, just_died)
         if plan.challengers:
-            await self.people.count_down()
-            for corner in corners:
-                await setup.teleport(venue.console, corner.player, corner.position, corner.yaw)
+            await self.people.count_down(corners[1])
 
         planners = [policy.planner for policy in self.policies]
         if self.coach:
@@ -141,6 +142,7 @@ class Series:
             try:
                 await self.people.announce("Fight!")
                 it.outcome = await bout.fight()
+                self._beaten = plan.challengers[0] if plan.challengers and it.outcome == "win" else None
             finally:
                 it.ticks, it.sides = bout.ticks, referee.sides()
                 if bout.answers_ms:

@@ -13,7 +13,7 @@ from craftlab.core.errors import InputError, SystemFault
 from craftlab.server import setup
 from craftlab.server.choice import ServerChoice
 from craftlab.server.console import Console
-from craftlab.server.folder import FLOOR_Y
+from craftlab.server.folder import FLAT_LAYERS, FLOOR_Y
 from craftlab.server.running import Server, open_server
 from craftlab.server.setup import Cell
 
@@ -115,7 +115,7 @@ class Venue:
                 with contextlib.suppress(SystemFault):
                     for name in self._names:
                         await setup.clear_inventory(self.console, name)
-                    await self.ring.take_down(self.console)
+                    await self.ring.take_down(self.console, FLAT_LAYERS[-1][2] if self.ours else None)
                     if self._rules_before:
                         await setup.set_survival_rules(self.console, *self._rules_before)
 

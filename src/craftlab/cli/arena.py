@@ -133,10 +133,16 @@ def _run(request: "Request", as_json: bool) -> None:
 @app.command()
 def status(as_json: options.Json = False) -> None:
     """Say what the arena is doing, and the score. Exit status 1 if none is up."""
-    from craftlab.cli.arena_service import ARENA
+    from craftlab.cli.arena_service import ARENA, last_ended
 
     if not (service := ARENA.read()):
-        show_json({"running": False}) if as_json else show("No arena is up. Start one with: craftlab arena up")
+        last = last_ended()
+        if as_json:
+            show_json({"running": False} | ({"run_dir": last.folder, "error": last.error} if last else {}))
+        else:
+            show("No arena is up. Start one with: craftlab arena up")
+            if last:
+                show(f"The last one is in {last.folder}. {last.error or ''}".strip())
         raise typer.Exit(1)
     summary = {"running": True, "dashboard": service.dashboard} | _summary(service.folder)
     if as_json:

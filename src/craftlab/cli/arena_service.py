@@ -16,7 +16,7 @@ from craftlab.core.children import child_process, tethered
 from craftlab.core.destinations import require_private
 from craftlab.core.errors import SystemFault
 from craftlab.core.listening import listen_on
-from craftlab.core.records import Record
+from craftlab.core.records import Record, read_record, write_record
 
 _DASHBOARD_PORT, _DASHBOARD_SECONDS = 8787, 60
 
@@ -35,7 +35,19 @@ class Service(Running):
     """Its link, with the token."""
 
 
+class Ended(Record):
+    """The last service, for `arena status` to tell of."""
+
+    format: Literal[1] = 1
+    folder: Path
+    error: str | None
+
+
 ARENA = Background("arena", Service)
+
+
+def last_ended() -> Ended | None:
+    return read_record(ARENA.file("ended.json"), Ended) if ARENA.file("ended.json").exists() else None
 
 
 @contextlib.asynccontextmanager
@@ -72,11 +84,15 @@ async def _serve(raw: bytes) -> None:
             async for _ in series.rounds():
                 pass
 
+        ended = Ended(folder=series.archive.folder, error="It was killed.")
+        write_record(ARENA.file("ended.json"), ended)
         playing = asyncio.create_task(play())
         try:
             with ARENA.ready(Service(folder=series.archive.folder, dashboard=link)):
                 await ARENA.until_stopped(lambda: not playing.done())
         finally:
+            ended.error = str(playing.exception()) if playing.done() and playing.exception() else None
+            write_record(ARENA.file("ended.json"), ended)
             playing.cancel()
             with contextlib.suppress(asyncio.CancelledError):
                 await playing

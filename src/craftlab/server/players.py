@@ -25,6 +25,12 @@ async def movement_speed(console: Console, player: str) -> float:
     return float(found[1]) if found else float("nan")
 
 
+async def dimension(console: Console, player: str) -> str | None:
+    reply = await console.run(f"data get entity {require_player_name(player)} Dimension")
+    found = re.search(r'entity data: "([a-z0-9_.:/-]+)"', reply)
+    return found[1] if found else None
+
+
 async def game_mode(console: Console, player: str) -> str | None:
     mode = await number(console, player, "playerGameType")
     return None if mode is None else GAME_MODES[int(mode)]

@@ -110,9 +110,11 @@ async def remove_items(console: Console, box: Box) -> None:
     await console.run(f"kill @e[type=item,x={x},y={y},z={z},dx={dx},dy={dy},dz={dz}]")
 
 
-async def teleport(console: Console, player: str, to: Point, yaw: float = 0) -> None:
+async def teleport(console: Console, player: str, to: Point, yaw: float = 0, dimension: str = "") -> None:
+    """To the Overworld, unless a dimension is named."""
     point = " ".join(f"{value:.3f}" for value in to)
-    await expect(console, f"tp {require_player_name(player)} {point} {round(yaw)} 0", "Teleported")
+    where = dimension and f"execute in {dimension} run "
+    await expect(console, f"{where}tp {require_player_name(player)} {point} {round(yaw)} 0", "Teleported")
 
 
 async def clear_inventory(console: Console, player: str) -> None:

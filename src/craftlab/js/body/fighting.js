@@ -102,7 +102,7 @@ class Fighter {
       client.write("block_dig", { status: RELEASE_ITEM, location: { x: 0, y: 0, z: 0 }, face: 0, sequence: 0 });
     }
     // The swing resets the charge, so it must follow the attack. Both are judged on the last tick's movement.
-    if (act.attacked) client.write("use_entity", { target: this.opponentId, mouse: ATTACK, sneaking: act.keys.shift });
+    if (act.attacked) this.attack(act.keys.shift);
     if (act.swung) client.write("arm_animation", { hand: MAIN_HAND });
     if (act.using_item && !sent.usingItem) {
       client.write("use_item", { hand: OFF_HAND, sequence: ++this.sequence, rotation: { x: yaw, y: pitch } });
@@ -122,6 +122,13 @@ class Fighter {
     }
     client.write("tick_end", {});
     this.sent = { keys, sprinting: act.sprinting, usingItem: act.using_item, onGround: act.on_ground, yaw, pitch };
+  }
+
+  /** @param {boolean} sneaking */
+  attack(sneaking) {
+    const ownPacket = this.bot.supportFeature(/** @type {any} */ ("attackUsesOwnPacket"));
+    if (ownPacket) this.client.write("attack", { entityId: this.opponentId });
+    else this.client.write("use_entity", { target: this.opponentId, mouse: ATTACK, sneaking });
   }
 
   /** All that the server has said since the last call. */
@@ -215,4 +222,12 @@ async function tick(member, { act }) {
   return { ...fighter.sense(), answer_ms: answerMs };
 }
 
-module.exports = { enlist, operations: { wait, tick, respawn: (/** @type {Member} */ { bot }) => bot.respawn() } };
+/**
+ * Mineflayer's own waits for the news of the death, which comes a tick later. A server ignores this from the living.
+ * @param {Member} member
+ */
+function respawn({ bot }) {
+  bot._client.write("client_command", { actionId: "perform_respawn" });
+}
+
+module.exports = { enlist, operations: { wait, tick, respawn } };

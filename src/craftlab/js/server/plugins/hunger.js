@@ -46,7 +46,10 @@ module.exports = {
       } else if (healing && player.food >= 18) {
         if (due(80)) heal(6);
       } else if (player.food === 0) {
-        if (due(80) && player.health > STARVED[difficulty]) player.wound(1, "death.attack.starve");
+        if (due(80) && player.health > STARVED[difficulty]) {
+          player.showDamage("starve");
+          player.wound(1, "death.attack.starve");
+        }
       } else player.foodTimer = 0;
       if (healing && difficulty === "peaceful" && serv.tickCount % 20 === 0) {
         player.health = Math.min(player.health + 1, FULL);

@@ -64,8 +64,6 @@ module.exports = {
   },
 
   player(player, serv, { properties }) {
-    const damageTypes = serv.registry.loginPacket.dimensionCodec["minecraft:damage_type"].entries;
-    const sourceTypeId = damageTypes.findIndex((/** @type {any} */ type) => type.key === "minecraft:player_attack");
     const reset = () => Object.assign(player, { ticksSinceSwing: 0, invulnerableUntil: 0, lastDamage: 0 });
     reset();
     player.on("respawned", reset);
@@ -86,16 +84,7 @@ module.exports = {
       if (whole) victim.invulnerableUntil = serv.tickCount + INVULNERABLE_TICKS;
       if (whole || fresh > 0) victim.lastDamage = damage;
       if (fresh <= 0) return;
-      if (whole) {
-        const event = {
-          entityId: victim.id,
-          sourceTypeId,
-          sourceCauseId: player.id + 1,
-          sourceDirectId: player.id + 1,
-        };
-        serv.tellViewers(victim, "damage_event", event);
-        victim._client.write("damage_event", event);
-      }
+      if (whole) victim.showDamage("player_attack", player);
       const armour = gear.armour(WORN.map(victim.equipped));
       knockBack(player, victim, whole, weapon.knockback + Number(sprintHit), armour.resistance);
       for (const tired of [player, victim]) tired.exhaust(HIT_EXHAUSTION);

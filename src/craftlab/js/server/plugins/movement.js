@@ -17,6 +17,7 @@ module.exports = {
       return `Teleported ${player.username} to ${coordinates(to).join(", ")}`;
     }
     serv.addCommand("tp <player> <point> <number> <number>", teleport);
+    serv.addCommand("execute in minecraft:overworld run tp <player> <point> <number> <number>", teleport);
   },
 
   player(player) {

@@ -14,6 +14,7 @@ const DATA = {
       .map((value) => `${value.toFixed(6)}d`)
       .join(", ")}]`,
   Health: ({ health }) => `${decimal(health)}f`,
+  Dimension: () => '"minecraft:overworld"',
   foodLevel: ({ food }) => String(food),
   playerGameType: ({ gameMode }) => String(gameMode),
 };
