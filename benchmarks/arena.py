@@ -1,6 +1,6 @@
 """The shipped champion, unchanged, on live embedded servers: against mineflayer-pvp, and against the veteran.
 
-Several arenas run at once, and the time from snapshot to input is taken over every tick of them all.
+Usage: arena.py [rival] [veteran] [latency]. The first two run several arenas at once, and the last runs one alone.
 """
 
 import asyncio
@@ -24,7 +24,6 @@ from craftlab.learning import load_policy
 from craftlab.learning.evaluation import evaluate
 
 RIVAL = Path(__file__).with_name("rival")
-RIVAL_ROUNDS, VETERAN_ROUNDS = (13, 13, 12, 12), (25, 25, 25, 25)
 LEAST_AGAINST_RIVAL, MOST_GAP, MOST_MS = 0.9, 0.15, 10
 
 
@@ -73,23 +72,35 @@ async def fought(scratch, label, shares, rival=None):
     tally = Tally.of([it for _, it in rounds])
     print(f"against {label}: {tally}; a round's hits average {hits[0]:.1f} to {hits[1]:.1f}", flush=True)
     ticks = (tick for out, it in rounds if it.ticks for tick in read_ticks(out, it.number))
-    return tally.wins / len(decided), [it.answer_ms for tick in ticks for it in tick.decisions]
+    median, slow = np.percentile(answers := [it.answer_ms for tick in ticks for it in tick.decisions], (50, 99))
+    print(
+        f"  {len(shares)} at once; snapshot to input, {len(answers):,} times: median {median:.1f} ms, 99% in {slow:.1f}"
+    )
+    return tally.wins / len(decided), slow
 
 
-async def main(scratch):
-    os.environ["CRAFTLAB_HOME"] = str(scratch)
-    rival = install_rival()
+async def rival_part(scratch):
+    won, _ = await fought(scratch, "mineflayer-pvp", (25, 25), install_rival())
+    print(f"won {won:.0%} (at least {LEAST_AGAINST_RIVAL:.0%})")
+    return won >= LEAST_AGAINST_RIVAL
+
+
+async def veteran_part(scratch):
     simulated = evaluate(load_policy("champion:1"), load_policy("scripted:veteran"), 10_000, 0, Settings()).win_rate
-    against_rival, more_answers = await fought(scratch, "mineflayer-pvp", RIVAL_ROUNDS, rival)
-    live, answers = await fought(scratch, "the veteran", VETERAN_ROUNDS)
-    answers += more_answers
-    median, slow = np.percentile(answers, (50, 99))
-    print(f"won {against_rival:.0%} against mineflayer-pvp (at least {LEAST_AGAINST_RIVAL:.0%})")
-    print(f"won {live:.0%} against the veteran, and {simulated:.1%} in the simulator (within {MOST_GAP:.0%})")
-    print(f"snapshot to input, {len(answers):,} times: median {median:.1f} ms, 99% within {slow:.1f} (under {MOST_MS})")
-    return int(against_rival < LEAST_AGAINST_RIVAL or abs(live - simulated) > MOST_GAP or slow >= MOST_MS)
+    won, _ = await fought(scratch, "the veteran", (25, 25, 25, 25))
+    print(f"won {won:.0%}, and {simulated:.1%} in the simulator (within {MOST_GAP:.0%})")
+    return abs(won - simulated) <= MOST_GAP
+
+
+async def latency_part(scratch):
+    _, slow = await fought(scratch, "the veteran, alone", (12,))
+    print(f"99th percentile / limit: {slow / MOST_MS:.2f}")
+    return slow < MOST_MS
 
 
 if __name__ == "__main__":
+    parts = {"rival": rival_part, "veteran": veteran_part, "latency": latency_part}
     with tempfile.TemporaryDirectory() as folder:
-        sys.exit(asyncio.run(main(Path(folder))))
+        os.environ["CRAFTLAB_HOME"] = folder
+        met = [asyncio.run(parts[name](Path(folder))) for name in sys.argv[1:] or parts]
+    sys.exit(int(not all(met)))

@@ -51,7 +51,7 @@ def test_a_challenger_who_respawns_at_once_has_still_lost():
     judge, gone = referee(), senses(opponent=None, opponent_died=True)
     assert judge.judge([senses(opponent=seen(health=12, hurt=True))], 1) is None
     assert (judge.foul([gone]), judge.judge([gone], 2)) == (None, "win")
-    assert judge.sides()[0].damage == 20
+    assert (judge.sides()[0].damage, judge.sides()[0].hits) == (20, 2)
 
 
 @pytest.mark.parametrize("size", [10, 11])

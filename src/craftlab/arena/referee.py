@@ -39,7 +39,8 @@ class Referee:
         first = senses[0]
         seen = 0.0 if first.opponent_died or not first.opponent else first.opponent.health
         healths = [first.health, senses[1].health if len(senses) > 1 else seen]
-        hurts = [first.hurt, senses[1].hurt if len(senses) > 1 else bool(first.opponent and first.opponent.hurt)]
+        seen_hurt = first.opponent_died or bool(first.opponent and first.opponent.hurt)
+        hurts = [first.hurt, senses[1].hurt if len(senses) > 1 else seen_hurt]
         for seat in range(2):
             self._damage[1 - seat] += max(self.healths[seat] - healths[seat], 0)
             self._hits[1 - seat] += hurts[seat]

@@ -1,5 +1,7 @@
 """Whole matches between two planners."""
 
+import functools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ WON, DRAWN, LOST = 1, 0, -1
 LEAD_REWARD = 0.5 / FULL_HEALTH
 """For each point of health more than the opponent has."""
 _MATCHES_AT_ONCE = 4096  # compiled code cannot be interrupted, so it is given a second's work at most
+_HELPING = 32  # threads help themselves to this many at a time, so that a fast core does not wait for a slow one
 
 
 class Result(Struct):
@@ -35,15 +38,17 @@ def play(
 ) -> Any:
     """A Result for each seed. `planner` has seat 0 on even seeds, so 2n and 2n + 1 are a side-swapped pair."""
     results = several(Result, len(seeds))
+    plain = results.view(np.ndarray)  # slices faster
+
+    def work(starts: Iterator[int], _: slice) -> None:
+        duel = new(Duel)
+        configure(duel, settings)
+        for first in starts:
+            _play(duel, planner, opponent, seeds[first : first + _HELPING], plain[first : first + _HELPING])
+
     for first in range(0, len(seeds), _MATCHES_AT_ONCE):
-        batch = slice(first, first + _MATCHES_AT_ONCE)
-
-        def work(share: slice, batch: slice = batch) -> None:
-            duel = new(Duel)
-            configure(duel, settings)
-            _play(duel, planner, opponent, seeds[batch][share], results[batch][share])
-
-        in_shares(work, len(seeds[batch]), threads, least=8)
+        starts = range(first, min(first + _MATCHES_AT_ONCE, len(seeds)), _HELPING)
+        in_shares(functools.partial(work, iter(starts)), len(starts), threads)
     return results
 
 
