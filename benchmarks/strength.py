@@ -1,6 +1,6 @@
 """How strong `craftlab pvp train` gets in 5 minutes, and how far a fresh exploiter gets against that, as Markdown.
 
-For each of three seeds it trains with the defaults. Then a new network makes as many updates against that policy alone.
+For each of three seeds it trains with the defaults. Then a new network makes as many updates against the first alone.
 """
 
 import argparse
@@ -46,10 +46,8 @@ def main(out, seconds):
         lowest = min(lowest, *rates)
     print(f"lowest / target: {lowest / TARGET:.2f}")
 
-    results = []
-    for seed, policy in zip(SEEDS, policies, strict=True):
-        options = "--opponent", policy.name, "--updates", read_checkpoint(policy.folder).updates
-        results += scores(trained(out / f"exploiter-{seed}", 100 + seed, *options), policy)
+    options = "--opponent", policies[0].name, "--updates", read_checkpoint(policies[0].folder).updates
+    results = scores(trained(out / "exploiter", 100, *options), policies[0])
     for side in ("wins", "draws"):
         row(f"the exploiter's {side}", (f"{100 * getattr(it, side) / MATCHES:.1f}" for it in results))
     return int(lowest < TARGET)

@@ -60,7 +60,7 @@ def test_python_examples_run(code):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        text = (page.parent / target if target else page).read_text("utf-8")
+        text = (page.parent / target if target else page).read_text("utf-8", errors="replace")
         headings = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in re.findall(r"^#+ (.*)", text, re.M)]
         assert not anchor or anchor in headings
 

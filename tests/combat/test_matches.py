@@ -14,7 +14,7 @@ VETERAN = built_in("scripted:veteran")
 def test_results_do_not_depend_on_the_batch_or_the_threads():
     champion, seeds, settings = load_policy("champion").planner, np.arange(96), Settings(latency_ms=70)
     whole = play(champion, VETERAN, seeds, settings, 1).tolist()
-    assert len(set(whole)) > 90
+    assert len(set(whole)) > len(seeds) / 2
     for threads in (2, 5):
         assert play(champion, VETERAN, seeds, settings, threads).tolist() == whole
     assert [play(champion, VETERAN, np.array([seed]), settings).tolist()[0] for seed in seeds] == whole

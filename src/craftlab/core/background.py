@@ -39,6 +39,9 @@ class Running(Record):
     started: float = Field(default_factory=lambda: psutil.Process().create_time())
     """Its start time, since a process id can be used again."""
 
+    def describe(self) -> str:
+        return "up"
+
     def lives(self) -> bool:
         try:
             process = psutil.Process(self.pid)
@@ -109,7 +112,7 @@ class Background(Generic[R]):
                 self.file("stop").unlink(missing_ok=True)
                 run_interruptibly(work(sys.stdin.buffer.read()))
         except filelock.Timeout:
-            state = "up" if self.read() else "starting"
+            state = running.describe() if (running := self.read()) else "starting"
             _report(
                 error=f"The {self.name} is already {state}. Stop it first with: craftlab {self.name} down", status=2
             )

@@ -124,7 +124,7 @@ def _actor_slopes(objective: Objective, step: Step, scores: Floats, slopes: Floa
     offset, entropy = softmax(chances), 0.0
     for intent in range(OUTPUTS):
         entropy -= chances[intent] * (scores[intent] - offset)
-    ratio = chances[step.intent] / step.chance
+    ratio = np.float64(chances[step.intent]) / step.chance  # so that an unclipped gain equals its clipped one
     gain = ratio * step.advantage
     clipped_gain = min(max(ratio, 1 - objective.clip_range), 1 + objective.clip_range) * step.advantage
     objective.loss -= min(gain, clipped_gain)

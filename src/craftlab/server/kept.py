@@ -15,6 +15,9 @@ class Kept(Running):
     password: str
     folder: Path
 
+    def describe(self) -> str:
+        return f"up at {self.address}"
+
     def is_at(self, destination: str) -> bool:
         return require_private(destination) == self.address
 

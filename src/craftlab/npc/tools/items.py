@@ -1,11 +1,12 @@
 """Dropping and picking up. An item is thrown forward, and after 40 ticks whoever is in reach takes it."""
 
+import asyncio
 import math
 
 from craftlab.body.messages import Pile, View
 from craftlab.body.process import BodyFault
 from craftlab.core.mistakes import Written
-from craftlab.core.waiting import eventually
+from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.names import Count, ItemName
 from craftlab.npc.results import Result, blocked, done
@@ -49,7 +50,9 @@ async def pick_up(actor: Actor, args: PickUp) -> Result:
     """Walk to items that lie on the ground and collect them."""
     held = (await actor.bot.view()).inventory.get(args.item, 0)
     gained, obstacle = 0, None
-    for _ in range(_MAX_PILES):
+    for tries in range(_MAX_PILES):
+        if tries:  # a pile that is taken vanishes up to a tick before the inventory shows it
+            await asyncio.sleep(2 * TICK_SECONDS)
         view = await actor.bot.view()
         gained = view.inventory.get(args.item, 0) - held
         piles = [pile for pile in view.items if pile.item == args.item]

@@ -45,7 +45,7 @@ module.exports = {
         ? `Found ${count} matching item(s) on player ${username}`
         : `No items were found on player ${username}`;
     });
-    serv.on("tick", () => {
+    serv.on("tickEnd", () => {
       for (const player of serv.players) player.correctInventory();
     });
   },
