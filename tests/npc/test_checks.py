@@ -1,7 +1,7 @@
 import pytest
 from ruamel.yaml import YAML
 
-from craftlab.npc.checks import Condition, judge
+from craftlab.npc.checks.conditions import Condition, judge
 from craftlab.npc.events import ActorState, BlockState, Faced, Heard, Said, Snapshot
 
 EVENTS = [

@@ -28,7 +28,7 @@ async def test_every_command_is_vanilla(monkeypatch):
         "set_rules": (),
         "fill": (box, "oak_planks"),
         "block_is": (cell, "stone"),
-        "remove_items": (box,),
+        "remove_entities": (box,),
         "teleport": ("Ada", (-0.5, -60, 1e-7), 0, "minecraft:overworld"),
         "clear_inventory": ("Ada",),
         "give": ("Ada", "paper", 3),

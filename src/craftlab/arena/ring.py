@@ -46,7 +46,7 @@ class Ring:
 
     async def sweep(self, console: Console) -> None:
         """Remove what a death has dropped."""
-        await setup.remove_items(console, self._box(1, 0, HEADROOM))
+        await setup.remove_entities(console, self._box(1, 0, HEADROOM))
 
     async def take_down(self, console: Console, floor: str | None) -> None:
         async with setup.loaded(console, outside := self._box(1, 0, WALL_HEIGHT - 1)):

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Sequence
+from typing import Any
 
 from craftlab.body.chat import Pacer
 from craftlab.body.messages import BodyEvent, Pile, Point, SignIn, View, Walk
@@ -81,6 +82,18 @@ class Bot:
     def _show_sign_in(self, event: BodyEvent) -> None:
         if isinstance(event, SignIn) and event.bot == self.name:
             log.warning("To sign %s in, open %s and enter the code %s", self.name, event.url, event.code)
+
+    async def ask(self, op: str, **arguments: object) -> Any:
+        """An operation that answers at once."""
+        return await self._body.request(op, self.name, patience=0, **arguments)
+
+    async def act(self, op: str, seconds: float, **arguments: object) -> Any:
+        """An operation with a deadline. Cancelling this abandons it."""
+        try:
+            return await self._body.request(op, self.name, patience=seconds, seconds=seconds, **arguments)
+        except asyncio.CancelledError:
+            self._body.post("abandon", self.name)
+            raise
 
     async def view(self) -> View:
         return View.model_validate(await self._body.request("view", self.name))

@@ -7,6 +7,7 @@ from pydantic import Field, TypeAdapter
 from craftlab.core.records import Record
 
 Point = tuple[float, float, float]
+Cell = tuple[int, int, int]
 
 
 class SeenPlayer(Record):
@@ -25,6 +26,20 @@ class Pile(Record):
     position: Point
 
 
+class Landmark(Record):
+    """The nearest block of a kind that is worth mentioning."""
+
+    block: str
+    at: Cell
+
+
+class Mob(Record):
+    id: int
+    mob: str
+    hostile: bool
+    position: Point
+
+
 class View(Record):
     """What one bot's own connection has been told."""
 
@@ -39,6 +54,15 @@ class View(Record):
     players: list[SeenPlayer]
     items: list[Pile]
     online: list[str]
+    landmarks: list[Landmark]
+    mobs: list[Mob] = Field(default_factory=list)
+    equipment: dict[str, str] = Field(default_factory=dict)
+    """By place: hand, off_hand, head, chest, legs, feet. What is worn or in the off hand is not in `inventory`."""
+    time: int = 6000
+    """Of the day, in ticks: 0 is sunrise, and 6,000 is noon."""
+    air: int = 300
+    """Ticks of breath."""
+    burning: bool = False
 
     def player(self, name: str) -> SeenPlayer | None:
         return next((player for player in self.players if player.name == name), None)
@@ -84,6 +108,19 @@ class Died(Record):
     bot: str
 
 
+class Hurt(Record):
+    event: Literal["hurt"]
+    bot: str
+    health: float
+
+
+class Stirred(Record):
+    """Something that a reflex may answer has changed: food, breath, fire, or a hostile mob near."""
+
+    event: Literal["stirred"]
+    bot: str
+
+
 class Disconnected(Record):
     event: Literal["disconnected"]
     bot: str
@@ -109,6 +146,6 @@ class Reply(Record):
     error: Problem | None = None
 
 
-BodyEvent = ChatLine | Collected | Received | Died | Disconnected | SignIn
+BodyEvent = ChatLine | Collected | Received | Died | Hurt | Stirred | Disconnected | SignIn
 _Tagged = Annotated[BodyEvent, Field(discriminator="event")]
 MESSAGE: TypeAdapter[BodyEvent | Reply] = TypeAdapter(_Tagged | Reply)

@@ -9,7 +9,7 @@ from craftlab.core.errors import InputError
 from craftlab.dashboard.event_index import index_of
 from craftlab.dashboard.folders import Run, until_changed
 from craftlab.dashboard.npc_map import Map, draw_map
-from craftlab.npc.checks import weigh
+from craftlab.npc.checks.conditions import weigh
 from craftlab.npc.events import EVENTS, Asked, Event, Heard, PlayerSpoke, Proposed, Said, Snapshot, Started, Stepped
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.scenario import Scenario

@@ -2,16 +2,17 @@
 
 import asyncio
 import collections
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from craftlab.body.bot import Bot
-from craftlab.body.messages import View
-from craftlab.npc import observation as seen
+from craftlab.body.messages import Cell, Point
 from craftlab.npc.dead_ends import DeadEnds
-from craftlab.npc.events import Retired, Source
-from craftlab.npc.geometry import FACING_DEGREES, distance, facing_error
+from craftlab.npc.effort import Effort
+from craftlab.npc.events import Retired, Source, Tallied
 from craftlab.npc.memory import Memory
-from craftlab.npc.observation import Observation, Outcome, OwnStatus, SeenActor, SeenItem
+from craftlab.npc.observation import Observation, Outcome
+from craftlab.npc.perceiving import perceive
 
 if TYPE_CHECKING:
     from craftlab.npc.providers.base import Proposal, Provider
@@ -37,6 +38,12 @@ class Actor:
         self.turn: asyncio.Task[None] | None = None
         self.acting_for: Source | None = None
         """Who proposed the step that is under way."""
+        self.hands = asyncio.Lock()
+        """Held for a step, so that a reflex and the actor's own call never overlap."""
+        self.effort = Effort()
+        """Of the step under way."""
+        self.reflexes: list[Outcome] = []
+        """What reflexes did since the last step."""
         self.asking = False
         """A paid call to a model is under way."""
         self.errands: collections.deque[Proposal] = collections.deque()
@@ -86,50 +93,22 @@ class Actor:
         return self.observed
 
     async def look_around(self) -> Observation:
-        return self._observation(await self.bot.view())
+        return perceive(self, await self.bot.view())
 
-    def _observation(self, view: View) -> Observation:
-        stage, now = self.stage, self.stage.schedule.now()
-        standing = stage.dialogue.standing(self.name, now)
-        actors = [
-            SeenActor(
-                name=player.name,
-                distance=distance(view.position, player.position),
-                position=stage.frame.from_world(player.position),
-                busy=stage.dialogue.is_busy_for(player.name, self.name, now),
-                human=player.name not in stage.actors,
-                in_earshot=distance(view.position, player.position) <= stage.scenario.earshot,
-                faced=facing_error(view.position, view.yaw, player.position) <= FACING_DEGREES,
-                talked_out=player.name in stage.actors and stage.dialogue.is_talked_out(self.name, player.name, now),
-            )
-            for player in view.players
-        ]
-        items = [
-            SeenItem(
-                item=pile.item,
-                count=pile.count,
-                distance=distance(view.position, pile.position),
-                position=stage.frame.from_world(pile.position),
-            )
-            for pile in view.items
-        ]
-        return Observation(
-            last=self.last,
-            status=OwnStatus(
-                position=stage.frame.from_world(view.position),
-                health=view.health,
-                food=view.food,
-                busy=standing.busy,
-                talking_to=standing.talking_to,
-                turn=standing.turn,
-                unanswered=list(standing.unanswered),
-                task=self.memory.task,
-                staying=self.staying,
-            ),
-            inventory=view.inventory,
-            actors=sorted(actors, key=lambda actor: actor.distance)[: seen.MAX_ACTORS],
-            items=sorted(items, key=lambda item: item.distance)[: seen.MAX_ITEMS],
-            heard=self.memory.heard(self.first_line)[-seen.MAX_HEARD :],
-            said=self.memory.said(self.first_line)[-seen.MAX_SAID :],
-            notes=self.memory.notes[-seen.MAX_NOTES :],
+    @property
+    def places(self) -> dict[str, Point]:
+        """In the scenario's coordinates. A name that the actor has given counts before the scenario's."""
+        scenario, frame = self.stage.scenario, self.stage.frame
+        places: dict[str, Point] = {name: place.box.low for name, place in scenario.places.items()}
+        if isinstance(home := scenario.actors[self.name].home, tuple):
+            places["home"] = home
+        return places | {name: frame.from_world(at) for name, at in self.memory.places.items()}
+
+    def tally(
+        self, how: str, *, made: Mapping[str, int] = {}, used: Mapping[str, int] = {}, at: Cell | None = None
+    ) -> None:
+        """Record a `Tallied`. `at` is in world coordinates."""
+        where = at and self.stage.frame.offset(at)
+        self.stage.log.add(
+            Tallied.model_validate({"actor": self.name, "how": how, "made": made, "used": used, "at": where})
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
+from craftlab.npc.effort import CUTS
 from craftlab.npc.observation import Observation, Outcome
 
 TRIES = 2
@@ -35,7 +36,7 @@ class DeadEnds:
         key = _key(outcome.tool, outcome.args)
         self._forget(before, now)
         earlier = self._blocked.pop(key, None)
-        if outcome.result.status == "blocked":
+        if outcome.result.status == "blocked" and outcome.result.code not in CUTS.values():
             self._blocked[key] = _Blocked(
                 outcome, _circumstances(after, outcome.args), now, earlier.times + 1 if earlier else 1
             )

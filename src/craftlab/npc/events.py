@@ -7,10 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
-from craftlab.body.messages import Point
+from craftlab.body.messages import Cell, Point
 from craftlab.core.errors import InputError
 from craftlab.core.records import LineWriter, Record, read_lines
-from craftlab.npc.geometry import Cell
 from craftlab.npc.models.exchange import Reply, Request, Spend
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result
@@ -18,7 +17,7 @@ from craftlab.npc.results import Result
 EVENTS = "events.jsonl"
 FORMAT = 1
 
-Source = Literal["script", "model", "client", "owner"]
+Source = Literal["script", "model", "client", "program", "owner", "reflex"]
 
 
 class _Event(Record):
@@ -37,6 +36,12 @@ class Started(_Event):
     seed: int
 
 
+class ChestState(Record):
+    at: Cell
+    items: dict[str, int] | None
+    """None if no chest is there."""
+
+
 class Ready(_Event):
     """Every actor has joined, and the world is set up."""
 
@@ -46,6 +51,10 @@ class Ready(_Event):
     version: str
     origin: Cell
     set_up: bool
+    holdings: dict[str, dict[str, int]] = Field(default_factory=dict)
+    """What each actor starts with, as its own connection shows it."""
+    chests: list[ChestState] = Field(default_factory=list)
+    """The scenario's own."""
 
 
 class Proposed(_Event):
@@ -81,6 +90,30 @@ class Stepped(_Event):
     tool: str
     args: JsonValue
     result: Result
+    reflex: str | None = None
+    """The reflex that took this step, if one did."""
+
+
+class Tallied(_Event):
+    """Items came to an actor or left it, other than from or to another player or the ground."""
+
+    event: Literal["tallied"] = "tallied"
+    actor: str
+    how: Literal["dug", "placed", "crafted", "furnace", "chest", "ate", "wore_out", "slew"]
+    made: dict[str, int] = Field(default_factory=dict)
+    """Taken out of a container, crafted, or dropped by a block or a mob, whether or not the actor then got it."""
+    used: dict[str, int] = Field(default_factory=dict)
+    at: Cell | None = None
+    """The block concerned, in the scenario's coordinates."""
+
+
+class Judged(_Event):
+    """The outcome of a check that a Python program added."""
+
+    event: Literal["judged"] = "judged"
+    check: str
+    passed: bool
+    why: str
 
 
 class Said(_Event):
@@ -145,6 +178,8 @@ class ActorState(Record):
     position: Point
     inventory: dict[str, int]
     sees: dict[str, Point]
+    worn: list[str] = Field(default_factory=list)
+    """And held in the off hand; none of this is in `inventory`."""
 
 
 class BlockState(Record):
@@ -158,6 +193,10 @@ class Snapshot(_Event):
     event: Literal["snapshot"] = "snapshot"
     actors: dict[str, ActorState]
     blocks: list[BlockState]
+    chests: list[ChestState] = Field(default_factory=list)
+    """The scenario's own and those that checks name, where there is a console to ask."""
+    lying: dict[str, int] = Field(default_factory=dict)
+    """On the ground in any actor's sight, by item."""
 
 
 Ending = Literal["finished", "limit", "interrupted", "fault"]
@@ -175,6 +214,8 @@ Event = (
     | Proposed
     | Asked
     | Stepped
+    | Tallied
+    | Judged
     | Said
     | PlayerSpoke
     | Heard

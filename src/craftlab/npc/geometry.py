@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from craftlab.body.messages import Point
-
-Cell = tuple[int, int, int]
+from craftlab.body.messages import Cell, Point
+from craftlab.server.setup import Box
 
 FACING_DEGREES = 10
 PICKUP_REACH = 1.425
@@ -30,6 +29,17 @@ class Frame:
 
     def cell(self, offset: Cell) -> Cell:
         return offset[0] + self.origin[0], offset[1] + self.origin[1], offset[2] + self.origin[2]
+
+    def box(self, offsets: Box) -> Box:
+        return Box(self.cell(offsets.low), self.cell(offsets.high))
+
+    def offset(self, cell: Cell) -> Cell:
+        return cell[0] - self.origin[0], cell[1] - self.origin[1], cell[2] - self.origin[2]
+
+
+def cell_of(point: Point) -> Cell:
+    """The block that a point of the world is in."""
+    return math.floor(point[0]), math.floor(point[1]), math.floor(point[2])
 
 
 def distance(a: Point, b: Point) -> float:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+from collections.abc import Collection
 from pathlib import Path
 
 from craftlab.body.catalog import catalog
@@ -33,18 +34,20 @@ def locate(scenario: str) -> Path:
     raise InputError(f"{shown(scenario, 200)} is neither a file nor a shipped scenario. {hint}".strip())
 
 
-async def load_scenario(scenario: str, *, game_version: str | None, origin: str | None = None) -> Scenario:
+async def load_scenario(
+    scenario: str, *, game_version: str | None, origin: str | None = None, custom_tools: Collection[str] = ()
+) -> Scenario:
     """Read a scenario with every name checked, items and blocks against `game_version` if that is known."""
     path = locate(scenario)
     file = UserFile(path)
-    known = Vocabulary()
+    known = Vocabulary(custom_tools=custom_tools)
     if isinstance(data := file.data, dict):
         data["name"] = data.get("name") or path.stem[:80]
         if origin:
             data["origin"] = read_origin(origin)
         if isinstance(actors := data.get("actors"), dict):
             players = [name for key in ("players", "owners") for name in listed(data.get(key)) if isinstance(name, str)]
-            known = Vocabulary(actors=list(actors), people=[*actors, *players])
+            known = dataclasses.replace(known, actors=list(actors), people=[*actors, *players])
     file.validate(Scenario, known)  # first without the game's data, which may have to be installed
     return file.validate(Scenario, dataclasses.replace(known, catalog=await catalog(game_version)))
 

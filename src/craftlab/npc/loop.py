@@ -10,14 +10,15 @@ from craftlab.core.errors import SystemFault, shown, suggest
 from craftlab.core.mistakes import Written, mistakes
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc.actor import Actor
+from craftlab.npc.effort import Effort
 from craftlab.npc.events import Proposed, Stepped
 from craftlab.npc.memory import Failure
 from craftlab.npc.names import Vocabulary
-from craftlab.npc.observation import Outcome
+from craftlab.npc.observation import MAX_REFLEXES, Outcome
 from craftlab.npc.providers.base import Proposal, Retire, plain_json
-from craftlab.npc.results import Result, blocked, invalid, transient
-from craftlab.npc.tools import TOOLS, allowed_tools
-from craftlab.npc.tools.base import Stop
+from craftlab.npc.results import Result, Stop, blocked, invalid, transient
+from craftlab.npc.tools import allowed_tools
+from craftlab.npc.tools.base import Tool
 
 
 async def play(actor: Actor) -> None:
@@ -63,20 +64,34 @@ async def _next_proposal(actor: Actor) -> Proposal | None:
 
 
 async def take_step(actor: Actor, proposal: Proposal) -> Result:
-    stage, seen = actor.stage, actor.observed or await actor.look_around()
+    if proposal.source == "reflex":
+        actor.effort.cut_short("reflex", f"A reflex took over: {proposal.reflex}.")
+    async with actor.hands:
+        return await _recorded_step(actor, proposal)
+
+
+async def _recorded_step(actor: Actor, proposal: Proposal) -> Result:
+    stage, chosen = actor.stage, proposal.source != "reflex"
+    seen = (chosen and actor.observed) or await actor.look_around()
     tool, args = str(plain_json(proposal.tool[:100])), plain_json(proposal.args)
     clock, problem = stage.schedule.now(), proposal.problem
     stage.log.add(
         Proposed(actor=actor.name, tool=tool, args=args, source=proposal.source, problem=problem, clock=clock)
     )
-    actor.acting_for = proposal.source
+    actor.acting_for, actor.effort = proposal.source, Effort()
 
     def record(result: Result, args: JsonValue) -> Result:
-        actor.steps += 1
-        actor.last, actor.observed, actor.acting_for = Outcome(tool=tool, args=args, result=result), None, None
-        if result.status in ("blocked", "invalid"):
+        actor.acting_for, outcome = None, Outcome(tool=tool, args=args, result=result)
+        if chosen:
+            actor.steps += 1
+            actor.last, actor.observed = outcome, None
+            del actor.reflexes[: len(seen.reflexes)]
+        else:
+            actor.reflexes = [*actor.reflexes, outcome][-MAX_REFLEXES:]
+        if chosen and result.status in ("blocked", "invalid"):
             actor.memory.last_failure = Failure(tool=tool, code=result.code, message=result.message)
-        stage.log.add(Stepped(actor=actor.name, observation=seen, tool=tool, args=args, result=result))
+        step = Stepped(actor=actor.name, observation=seen, tool=tool, args=args, result=result, reflex=proposal.reflex)
+        stage.log.add(step)
         if result.code == "finished" and actor.provider:
             actor.provider.on_finish(actor)
         if proposal.on_result:
@@ -92,16 +107,18 @@ async def take_step(actor: Actor, proposal: Proposal) -> Result:
     except Stop as stop:
         return record(stop.result, args)
     except SystemFault as fault:
-        return record(transient(getattr(fault, "code", "server_error"), str(fault)), args)
+        return record(actor.effort.with_progress(transient(getattr(fault, "code", "server_error"), str(fault))), args)
     except asyncio.CancelledError:
         cause = transient("disconnected", stage.fault) if stage.fault else transient("interrupted", "It was cut short.")
-        record(cause, args)
+        record(actor.effort.with_progress(cause), args)
         raise
 
 
 async def _validate(actor: Actor, name: str, args: JsonValue) -> Written:
     stage = actor.stage
-    tools = TOOLS if actor.acting_for == "owner" else allowed_tools(stage.scenario.actors[actor.name].tools)
+    tools = allowed_tools(
+        None if actor.acting_for in ("owner", "reflex") else stage.scenario.actors[actor.name].tools, stage.tools
+    )
     if name not in tools:
         raise Stop(invalid("unknown_tool", f"{shown(name)} is not one of your tools. {suggest(name, tools)}"))
     if not isinstance(args, dict):
@@ -120,12 +137,24 @@ async def _act(actor: Actor, name: str, arguments: Written, args: JsonValue) -> 
         return invalid(
             "repeated_call", "This exact call was blocked twice, and nothing has changed. Do something else."
         )
-    try:
-        if actor.staying and TOOLS[name].walks:
-            raise Stop(blocked("told_to_stay", "Your owner told you to stay here."))
-        result = await TOOLS[name].run(actor, arguments)
-    except Stop as stop:
-        result = stop.result
+    result = await use(actor, actor.stage.tools[name], arguments)
     if before:
         actor.dead_ends.note(Outcome(tool=name, args=args, result=result), before, await actor.look_around(), now())
     return result
+
+
+async def use(actor: Actor, tool: Tool, arguments: Written) -> Result:
+    """Run a tool within its deadline. Whatever ends long work early, the result says how far it came."""
+    causes: list[str] = []
+    if actor.acting_for != "reflex":
+        named = actor.stage.scenario.actors[actor.name].interrupted_by
+        heeded = named if named is not None else [] if actor.acting_for == "script" else ["speech", "hurt"]
+        causes = [*(heeded if tool.long else []), *(["reflex"] if tool.yields else [])]
+    try:
+        if actor.staying and tool.walks and actor.acting_for != "reflex":
+            raise Stop(blocked("told_to_stay", "Your owner told you to stay here."))
+        async with actor.effort.limited(getattr(arguments, "seconds", None) if tool.long else None, causes):
+            result = await tool.run(actor, arguments)
+    except Stop as stop:
+        result = stop.result
+    return result if result.ok else actor.effort.with_progress(result)

@@ -4,11 +4,13 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from craftlab.body.messages import Point
 from craftlab.core.records import Record
 
 MAX_NOTES = 200
 MAX_NOTE_LENGTH = 500
 MAX_LINES = 200
+MAX_PLACES = 50
 MAX_ACQUAINTANCES = 100
 
 
@@ -41,6 +43,8 @@ class Memory(Record):
     lines: list[Line] = Field(default_factory=list)
     """Heard and said, oldest first."""
     people: dict[str, Acquaintance] = Field(default_factory=dict)
+    places: dict[str, Point] = Field(default_factory=dict)
+    """Those that it has named, in world coordinates."""
     last_failure: Failure | None = None
     task: str | None = None
     """Set by an owner; it lasts until the next one, or "stop"."""
@@ -49,6 +53,7 @@ class Memory(Record):
     def _bounded(self) -> Self:
         self.notes, self.lines = [note[:MAX_NOTE_LENGTH] for note in self.notes[-MAX_NOTES:]], self.lines[-MAX_LINES:]
         self.people = dict(list(self.people.items())[-MAX_ACQUAINTANCES:])
+        self.places = dict(list(self.places.items())[-MAX_PLACES:])
         return self
 
     @property
@@ -57,6 +62,10 @@ class Memory(Record):
 
     def note(self, text: str) -> None:
         self.notes = [*(note for note in self.notes if note != text), text][-MAX_NOTES:]
+
+    def name_place(self, name: str, at: Point) -> None:
+        self.places.pop(name, None)
+        self.places = dict([*self.places.items(), (name, at)][-MAX_PLACES:])
 
     def add_line(self, speaker: str, to: str | None, text: str) -> None:
         self.lines = [*self.lines, Line(number=self.line_count + 1, speaker=speaker, to=to, text=text)][-MAX_LINES:]

@@ -1,11 +1,12 @@
 """Names and places as people and models write them, checked against what exists where that is known."""
 
+import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, WrapValidator
 
 from craftlab.body.catalog import Catalog
 from craftlab.core.errors import shown, suggest
@@ -24,6 +25,8 @@ class Vocabulary:
     people: Collection[str] | None = None
     """The actors, and the players who may be named."""
     catalog: Catalog | None = None
+    custom_tools: Collection[str] | None = None
+    """Those that a Python program has added."""
 
 
 def vocabulary(info: ValidationInfo) -> Vocabulary:
@@ -66,6 +69,18 @@ def _block(name: str, info: ValidationInfo) -> str:
     return _resource(name, catalog.blocks if catalog else None, "a block")
 
 
+def _mob(name: str, info: ValidationInfo) -> str:
+    catalog = vocabulary(info).catalog
+    return _resource(name, catalog.mobs if catalog else None, "a mob")
+
+
+def _label(name: str) -> str:
+    """`Town well` and `town_well` are one name."""
+    if not re.fullmatch(r"\w{1,40}", plain := re.sub(r"[\s-]+", "_", name.strip().casefold())):
+        raise ValueError(f"{shown(name)} cannot be a name: use up to 40 letters, digits and spaces.")
+    return plain
+
+
 def _triple(value: Any) -> Any:
     if isinstance(value, dict) and set(value) == {"x", "y", "z"}:
         return [value["x"], value["y"], value["z"]]
@@ -74,6 +89,19 @@ def _triple(value: Any) -> Any:
     if not isinstance(value, list | tuple) or len(value) != 3:
         raise ValueError("a position is three numbers, such as [5, 0, -3].")
     return value
+
+
+def _without_repeats(given: Any, validate: Any) -> Any:
+    if len(stock := validate(given)) != len(given):
+        raise ValueError("the same item is listed twice, in two spellings.")
+    return stock
+
+
+def require_room(stock: dict[str, int], slots: int, holder: str, info: ValidationInfo) -> None:
+    if catalog := vocabulary(info).catalog:
+        needed = sum(math.ceil(count / catalog.stack_sizes[item]) for item, count in stock.items())
+        if needed > slots:
+            raise ValueError(f"this inventory needs {needed} slots, and {holder} has {slots}.")
 
 
 def listed(value: Any) -> Any:
@@ -86,8 +114,12 @@ ActorName = Annotated[str, AfterValidator(_actor)]
 PersonName = Annotated[str, AfterValidator(_person)]
 ItemName = Annotated[str, AfterValidator(_item)]
 BlockName = Annotated[str, AfterValidator(_block)]
+MobName = Annotated[str, AfterValidator(_mob)]
+PlaceName = Annotated[str, AfterValidator(_label)]
+BlueprintName = PlaceName
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 Count = Annotated[int, Field(ge=1, le=36 * 64)]
+Stock = Annotated[dict[ItemName, Count], WrapValidator(_without_repeats)]
 
 _Whole = Annotated[int, Field(ge=-MAX_OFFSET, le=MAX_OFFSET)]
 _Near = Annotated[float, Field(ge=-MAX_OFFSET, le=MAX_OFFSET)]

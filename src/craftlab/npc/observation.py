@@ -1,14 +1,20 @@
 """What an actor knows when it decides. Positions are in the scenario's coordinates."""
 
-from pydantic import JsonValue
+from typing import Literal
 
-from craftlab.body.messages import Point
+from pydantic import Field, JsonValue
+
+from craftlab.body.messages import Cell, Point
 from craftlab.core.records import Record
 from craftlab.npc.memory import Line
 from craftlab.npc.results import Result
 
 MAX_ACTORS = 16
 MAX_ITEMS = 16
+MAX_MOBS = 8
+MAX_BLOCKS = 16
+MAX_PLACES = 32
+MAX_REFLEXES = 3
 MAX_HEARD = 8
 MAX_SAID = 4
 MAX_NOTES = 5
@@ -32,6 +38,8 @@ class OwnStatus(Record):
     task: str | None
     """Set by an owner."""
     staying: bool
+    equipment: dict[str, str] = Field(default_factory=dict)
+    """By place: hand, off_hand, head, chest, legs, feet."""
 
 
 class SeenActor(Record):
@@ -55,6 +63,19 @@ class SeenItem(Record):
     position: Point
 
 
+class SeenMob(Record):
+    mob: str
+    hostile: bool
+    distance: float
+    position: Point
+
+
+class SeenBlock(Record):
+    block: str
+    distance: float
+    at: Cell
+
+
 class Observation(Record):
     last: Outcome | None
     status: OwnStatus
@@ -65,3 +86,17 @@ class Observation(Record):
     heard: list[Line]
     said: list[Line]
     notes: list[str]
+    time: Literal["day", "dusk", "night", "dawn"] = "day"
+    mobs: list[SeenMob] = Field(default_factory=list)
+    """The hostile first."""
+    blocks: list[SeenBlock] = Field(default_factory=list)
+    """The nearest of each kind that is worth mentioning."""
+    places: dict[str, Point] = Field(default_factory=dict)
+    """The nearest first."""
+    reflexes: list[Outcome] = Field(default_factory=list)
+    """What reflexes did since the last step."""
+
+
+def part_of_day(ticks: int) -> Literal["day", "dusk", "night", "dawn"]:
+    hour = ticks % 24_000 // 1000
+    return "day" if hour < 12 else "dusk" if hour < 13 else "night" if hour < 23 else "dawn"

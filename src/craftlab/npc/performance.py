@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Sequence
 
-from craftlab.body.messages import BodyEvent, ChatLine, Died, Disconnected, Received
+from craftlab.body.messages import BodyEvent, ChatLine, Died, Disconnected, Hurt, Received
 from craftlab.body.process import PROCESS_LOST
 from craftlab.core.errors import SystemFault
 from craftlab.core.waiting import eventually
@@ -12,8 +12,10 @@ from craftlab.npc.events import Ended, Incident
 from craftlab.npc.hearing import Hearing
 from craftlab.npc.loop import play
 from craftlab.npc.presence import keep_connected
+from craftlab.npc.reflexes import keep_watch
+from craftlab.npc.snapshot import take_snapshot
+from craftlab.npc.society.attending import attend
 from craftlab.npc.stage import Stage
-from craftlab.npc.staging import take_snapshot
 
 Companion = Callable[[Stage], Awaitable[None]]
 """Runs beside the actors, and is cancelled at the end."""
@@ -25,7 +27,7 @@ _CLOSING_SECONDS = 30
 async def perform(stage: Stage, companions: Sequence[Companion]) -> Ended:
     scenario = stage.scenario
     stage.schedule.begin(stage.actors, scenario.time_limit)
-    companions = [*companions, keep_connected] if scenario.until_stopped else companions
+    companions = [*companions, keep_watch, attend, *([keep_connected] if scenario.until_stopped else [])]
     work = [*map(play, stage.actors.values()), *(companion(stage) for companion in companions)]
     tasks = [asyncio.ensure_future(job) for job in work]
     hearing = Hearing(stage)
@@ -88,6 +90,9 @@ def _on_news(stage: Stage, hearing: Hearing, event: BodyEvent) -> None:
         hearing.take(event)
     elif isinstance(event, Received) and not stage.actors[event.bot].acting_for:
         stage.actors[event.bot].concerns += 1
+    elif isinstance(event, Hurt):
+        stage.actors[event.bot].concerns += 1
+        stage.actors[event.bot].effort.cut_short("hurt", f"You were hurt, and have {event.health:.0f} health.")
     elif isinstance(event, Died):
         stage.log.add(Incident(actor=event.bot, kind="died"))
         stage.actors[event.bot].concerns += 1

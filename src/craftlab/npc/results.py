@@ -25,6 +25,13 @@ class Result(Record):
         return dict(self.model_extra or {})
 
 
+class Stop(Exception):
+    """Ends a tool early with a result."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+
+
 def result(status: Status, code: str, message: str, /, **details: object) -> Result:
     return Result.model_validate(
         {**details, "ok": status == "done", "status": status, "code": code, "message": message}

@@ -1,7 +1,9 @@
 """One run of a scenario, from an empty folder to a sealed one."""
 
 import asyncio
+import collections
 import contextlib
+import dataclasses
 import datetime
 import importlib.metadata
 import logging
@@ -22,14 +24,18 @@ from craftlab.npc.casting import cast
 from craftlab.npc.dialogue import Dialogue
 from craftlab.npc.events import Ended, Event, EventLog, Ready, Started, read_events
 from craftlab.npc.geometry import Frame
+from craftlab.npc.layout import lay_out
 from craftlab.npc.memory_store import MemoryStore, open_memories
 from craftlab.npc.models.endpoints import Trust
 from craftlab.npc.performance import Companion, perform
 from craftlab.npc.providers.base import Provider
 from craftlab.npc.scenario import DEFAULT_ORIGIN, Scenario
 from craftlab.npc.schedule import Schedule
+from craftlab.npc.snapshot import read_chests, worn
 from craftlab.npc.stage import Stage
 from craftlab.npc.staging import raise_curtain, require_setup_rights
+from craftlab.npc.tools import TOOLS
+from craftlab.npc.tools.base import Tool
 from craftlab.npc.transcript import SCENARIO, TRANSCRIPT, Transcript, transcribe
 from craftlab.server.choice import ServerChoice
 from craftlab.server.running import open_server
@@ -53,6 +59,7 @@ class Plan:
     """In place of what the scenario gives these actors."""
     schedule: Schedule = field(default_factory=Schedule)
     companions: Sequence[Companion] = ()
+    tools: Mapping[str, Tool] = field(default_factory=lambda: TOOLS)
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,7 @@ class Run:
 async def run_scenario(plan: Plan) -> Run:
     """However the run ends, cancellation included, its folder is sealed and then all that it started is stopped."""
     plan.server.check()
+    plan = dataclasses.replace(plan, scenario=lay_out(plan.scenario, plan.seed))
     scenario, folder = plan.scenario, output_folder(plan.out, "runs", plan.scenario.name)
     started, failure, cancelled = contextlib.AsyncExitStack(), None, False
     try:
@@ -129,13 +137,14 @@ async def _open_stage(
     plan: Plan, events: EventLog, store: MemoryStore, providers: dict[str, Provider], started: contextlib.AsyncExitStack
 ) -> Stage:
     scenario = plan.scenario
-    server = await started.enter_async_context(open_server(plan.server))
+    hills = plan.seed if scenario.world.terrain == "hills" else None
+    server = await started.enter_async_context(open_server(plan.server.model_copy(update={"hills": hills})))
     require_setup_rights(scenario, server)
     body = await started.enter_async_context(open_body())
     dialogue = Dialogue({name: role.busy for name, role in scenario.actors.items()}, scenario.limits.turns)
     names = await catalog(server.status.version.rpartition(" ")[2])
     frame = Frame(scenario.origin or DEFAULT_ORIGIN)
-    stage = Stage(scenario, server, body, events, names, plan.schedule, dialogue, frame)
+    stage = Stage(scenario, server, body, events, names, plan.schedule, dialogue, frame, plan.tools)
     for name, role in scenario.actors.items():
         actor = stage.actors[name] = Actor(
             stage, Bot(body, name, role.account), store.memories[name], providers.get(name)
@@ -144,5 +153,10 @@ async def _open_stage(
             actor.rest()
     await raise_curtain(stage)
     where = {"server": server.kind, "address": server.address, "version": server.status.version}
-    events.add(Ready.model_validate({**where, "origin": stage.frame.origin, "set_up": server.may_set_up}))
+    views = {name: await actor.bot.view() for name, actor in stage.actors.items()}
+    holdings = {
+        name: collections.Counter(view.inventory) + collections.Counter(worn(view)) for name, view in views.items()
+    }
+    stock = {"holdings": holdings, "chests": await read_chests(stage, [])}
+    events.add(Ready.model_validate({**where, **stock, "origin": stage.frame.origin, "set_up": server.may_set_up}))
     return stage

@@ -2,72 +2,45 @@
 
 import math
 import re
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from craftlab.body.messages import Point
-from craftlab.core.errors import shown
+from craftlab.core.errors import shown, suggest
 from craftlab.core.mistakes import Location, Written, mistake_at
-from craftlab.npc.checks import Condition
+from craftlab.npc.blueprint import Blueprint
+from craftlab.npc.checks.base import Anchored
+from craftlab.npc.checks.conditions import Condition
+from craftlab.npc.checks.world import BuiltRule
 from craftlab.npc.models.settings import ModelChoice
 from craftlab.npc.names import (
-    BlockName,
-    BlockOffset,
-    Count,
-    ItemName,
+    BlueprintName,
+    PlaceName,
     PlayerName,
     StartOffset,
+    Stock,
     WorldCell,
     listed,
-    vocabulary,
+    require_room,
 )
 from craftlab.npc.script import Step
 from craftlab.npc.tools import ToolName
+from craftlab.npc.world import Area, Place, World
 from craftlab.server.folder import FLOOR_Y
-from craftlab.server.setup import Box
 
 FORMAT = 1
 DEFAULT_ORIGIN = (0, FLOOR_Y, 0)
 MAX_ACTORS = 100
-MAX_BLOCKS = 500_000
 MAX_PROSE = 2000
 _INVENTORY_SLOTS = 36
+_PLACED = ("place", "home")
 _WORLD_HEIGHTS = range(-64, 320)
 
+Reflex = Literal["eat", "surface", "leave_fire", "fight", "flee", "go_home"]
+Interruption = Literal["speech", "hurt"]
 Label = Annotated[str, Field(min_length=1, max_length=80)]
-
-
-class Blocks(Written):
-    """A box (`from` and `to`), or one block (`at`)."""
-
-    start: BlockOffset | None = Field(None, alias="from")
-    to: BlockOffset | None = None
-    at: BlockOffset | None = None
-    block: BlockName
-
-    @model_validator(mode="after")
-    def _one_shape(self) -> Self:
-        if self.model_fields_set - {"block"} not in ({"at"}, {"start", "to"}):
-            raise ValueError('give either "at", or both "from" and "to".')
-        return self
-
-    @property
-    def box(self) -> Box:
-        return Box.around(corner for corner in (self.start, self.to, self.at) if corner)
-
-
-class World(Written):
-    blocks: list[Blocks] = Field(default_factory=list, max_length=2000)
-    """Placed in order."""
-
-    @model_validator(mode="after")
-    def _not_too_many(self) -> Self:
-        boxes = [blocks.box for blocks in self.blocks]
-        total = sum(math.prod(b - a + 1 for a, b in zip(box.low, box.high, strict=True)) for box in boxes)
-        if total > MAX_BLOCKS:
-            raise ValueError(f"the world has {total:,} blocks; the limit is {MAX_BLOCKS:,}.")
-        return self
 
 
 class Role(Written):
@@ -77,7 +50,13 @@ class Role(Written):
     goal: str | None = Field(None, max_length=MAX_PROSE)
     at: StartOffset | None = None
     """From the origin; y = 0 stands on the floor. By default, actors stand in a row two blocks apart."""
-    inventory: dict[ItemName, Count] = Field(default_factory=dict)
+    place: PlaceName | None = None
+    """`at` is then measured from this place."""
+    home: PlaceName | StartOffset | None = None
+    """A place or a position, which this actor knows as the place `home`."""
+    inventory: Stock = Field(default_factory=dict)
+    food: int | None = Field(None, ge=1, le=20)
+    """It starts at least this hungry. That takes a difficulty other than peaceful."""
     busy: int = Field(0, ge=0)
     """How many approaches this actor turns away first."""
     account: Label | None = None
@@ -88,17 +67,15 @@ class Role(Written):
     """Drives the actor in place of its script."""
     tools: list[ToolName] | None = Field(None, min_length=1)
     """The only tools that this actor may use."""
+    reflexes: Annotated[list[Reflex], BeforeValidator(listed)] = Field(default_factory=lambda: list(get_args(Reflex)))
+    """What it does without being asked: by default, all of them."""
+    interrupted_by: Annotated[list[Interruption], BeforeValidator(listed)] | None = None
+    """What cuts its long work short: by default both, unless it follows a script."""
 
-    @field_validator("inventory", mode="wrap")
+    @field_validator("inventory")
     @classmethod
-    def _fits(cls, given: Any, validate: Any, info: ValidationInfo) -> Any:
-        inventory = validate(given)
-        if len(inventory) != len(given):
-            raise ValueError("the same item is listed twice, in two spellings.")
-        if catalog := vocabulary(info).catalog:
-            slots = sum(math.ceil(count / catalog.stack_sizes[item]) for item, count in inventory.items())
-            if slots > _INVENTORY_SLOTS:
-                raise ValueError(f"this inventory needs {slots} slots, and a player has {_INVENTORY_SLOTS}.")
+    def _fits(cls, inventory: dict[str, int], info: ValidationInfo) -> dict[str, int]:
+        require_room(inventory, _INVENTORY_SLOTS, "a player", info)
         return inventory
 
 
@@ -127,6 +104,11 @@ class Scenario(Written):
     earshot: float = Field(16, gt=0, le=64)
     """How far speech carries, in blocks."""
     world: World = World()
+    places: dict[PlaceName, Place] = Field(default_factory=dict, max_length=200)
+    """Known to every actor."""
+    work_areas: Annotated[list[Area], BeforeValidator(listed)] = Field(default_factory=list, max_length=100)
+    """Where actors may dig, build and open chests. With none, they may only in a world made for this run."""
+    blueprints: dict[BlueprintName, Blueprint] = Field(default_factory=dict, max_length=50)
     actors: dict[PlayerName, Role] = Field(min_length=1, max_length=MAX_ACTORS)
     """By player name."""
     players: Annotated[list[PlayerName], BeforeValidator(listed)] = Field(default_factory=list, max_length=100)
@@ -179,6 +161,32 @@ class Scenario(Written):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _names_what_exists(self) -> Self:
+        for where, name, known, what in self._references():
+            if name not in known:
+                hint = suggest(name, known) or f"Name it under `{what}s`."
+                raise mistake_at(where, f"{shown(name)} is not a {what} of this scenario. {hint}")
+        for name, role in self.actors.items():
+            if role.food and self.world.difficulty == "peaceful":
+                raise mistake_at(("actors", name, "food"), "nobody hungers in peace. Set world.difficulty to easy.")
+        return self
+
+    def _references(self) -> Iterator[tuple[Location, str, list[str], str]]:
+        """Where each name of a place or a blueprint stands, the name, those that exist, and which kind it is."""
+        world, lists = self.world, ("blocks", "chests", "mobs")
+        named: list[tuple[Location, object]] = [
+            *((("world", key, i), entry.place) for key in lists for i, entry in enumerate(getattr(world, key))),
+            *((("work_areas", index), area.place) for index, area in enumerate(self.work_areas)),
+            *((("actors", name, key), getattr(role, key)) for name, role in self.actors.items() for key in _PLACED),
+        ]
+        for check, conditions in self.checks.items():
+            for rule in (rule for condition in conditions for rule in condition.rules(Anchored)):
+                named.append((("checks", check), rule.place))
+                if isinstance(rule, BuiltRule) and isinstance(rule.blueprint, str):
+                    yield ("checks", check), rule.blueprint, list(self.blueprints), "blueprint"
+        yield from ((where, name, list(self.places), "place") for where, name in named if isinstance(name, str))
+
     @property
     def people(self) -> list[str]:
         return [*self.actors, *self.humans]
@@ -211,8 +219,9 @@ class Scenario(Written):
 
     def setup_needs(self) -> list[str]:
         """What cannot be had without commands."""
-        needs = [f"items for {name}" for name, role in self.actors.items() if role.inventory]
-        return ["blocks", *needs] if self.world.blocks else needs
+        needs = [part for part in ("blocks", "chests", "mobs") if getattr(self.world, part)]
+        needs += [f"items for {name}" for name, role in self.actors.items() if role.inventory]
+        return needs + [f"hunger for {name}" for name, role in self.actors.items() if role.food]
 
 
 def _merged(base: Any, changes: Any) -> Any:

@@ -102,3 +102,4 @@ def hear(actor: Actor, speaker: str, to: str | None, text: str, away: float | No
     stage.log.add(Heard(actor=actor.name, speaker=speaker, to=to, text=text, distance=rounded))
     if (to or first_named(text, stage.actors)) == actor.name:
         actor.concerns += 1
+        actor.effort.cut_short("speech", f"{speaker} spoke to you.")

@@ -1,9 +1,11 @@
 """What the actors of one run share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from craftlab.body.catalog import Catalog
+from craftlab.body.messages import Cell
 from craftlab.body.process import Body
 from craftlab.npc.actor import Actor
 from craftlab.npc.dialogue import Dialogue
@@ -11,9 +13,11 @@ from craftlab.npc.events import Ended, Ending, EventLog
 from craftlab.npc.geometry import Frame
 from craftlab.npc.schedule import Schedule
 from craftlab.server.running import Server
+from craftlab.server.setup import Box
 
 if TYPE_CHECKING:
     from craftlab.npc.scenario import Scenario
+    from craftlab.npc.tools.base import Tool
 
 
 @dataclass
@@ -26,6 +30,7 @@ class Stage:
     schedule: Schedule
     dialogue: Dialogue
     frame: Frame
+    tools: Mapping[str, "Tool"]
     actors: dict[str, Actor] = field(default_factory=dict)
     handing_over: set[str] = field(default_factory=set)
     """Those who are giving or being given something."""
@@ -33,6 +38,18 @@ class Stage:
     """The failure of the system that is ending the run."""
     ending: Ended | None = None
     """Once set, no turn begins, and the run ends when the steps under way have."""
+
+    @property
+    def work_areas(self) -> list[Box] | None:
+        """In world coordinates. None stands for everywhere, which only a world made for this run allows."""
+        if not self.scenario.work_areas and self.server.child:
+            return None
+        return [self.frame.box(area.box) for area in self.scenario.work_areas]
+
+    def may_work_at(self, cell: Cell) -> bool:
+        """Whether an actor may dig, build or open a container there."""
+        areas = self.work_areas
+        return areas is None or any(cell in area for area in areas)
 
     def close(self, reason: Ending, detail: str) -> None:
         self.ending = self.ending or Ended(reason=reason, detail=detail)

@@ -9,7 +9,8 @@ from pydantic import JsonValue
 from craftlab.core.errors import InputError
 from craftlab.core.records import NewerFormatError, Record, read_record
 from craftlab.core.sealed import seal_problems
-from craftlab.npc.checks import Events, judge
+from craftlab.npc.checks.base import Events
+from craftlab.npc.checks.conditions import judge
 from craftlab.npc.events import Asked, Ended, Retired, Started, Stepped, read_events
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.observation import Observation
@@ -28,6 +29,7 @@ class TranscriptStep(Record):
     tool: str
     args: JsonValue
     result: Result
+    reflex: str | None = None
 
 
 class Final(Record):

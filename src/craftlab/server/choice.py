@@ -28,6 +28,12 @@ class ServerChoice(Record):
     rcon_port: int | None = None
     rcon_password_file: Path | None = None
     allow_setup: bool = False
+    hills: int | None = None
+    """The seed of a generated world, in place of the flat one."""
+
+    @property
+    def world_settings(self) -> dict[str, object]:
+        return {} if self.hills is None else {"level-type": "normal", "level-seed": self.hills}
 
     @property
     def kind(self) -> str:

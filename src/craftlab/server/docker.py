@@ -29,7 +29,7 @@ def write_compose_file(choice: ServerChoice, folder: Path, password: str) -> Pat
     """JSON is YAML. The container reads our own server.properties and whitelist.json, as the other kinds do."""
     version = choice.version or DEFAULT_VERSION
     inside = {"server-ip": "", "server-port": GAME_PORT, "rcon.port": RCON_PORT}  # only published ports are reachable
-    write_properties(folder, inside | {"rcon.password": password, "white-list": True})
+    write_properties(folder, inside | choice.world_settings | {"rcon.password": password, "white-list": True})
     environment = {"EULA": str(choice.accept_eula).upper(), "VERSION": version, "SKIP_SERVER_PROPERTIES": "true"}
     if sys.platform != "win32":
         environment |= {"UID": str(os.getuid()), "GID": str(os.getgid())}

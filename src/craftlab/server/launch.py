@@ -27,5 +27,5 @@ def configure_local(choice: ServerChoice, folder: Path, password: str, *, allow_
         probes = [held.enter_context(listen_on(listen.with_port(port))) for port in (listen.port, 0)]
         game, rcon = (listen.with_port(probe.getsockname()[1]) for probe in probes)
     settings = {"server-ip": game.host, "server-port": game.port, "rcon.port": rcon.port, "rcon.password": password}
-    write_properties(folder, settings | {"white-list": allow_list})
+    write_properties(folder, settings | choice.world_settings | {"white-list": allow_list})
     return game, rcon

@@ -3,12 +3,14 @@
 import asyncio
 import contextlib
 import itertools
+import math
 import re
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from craftlab.core.errors import SystemFault
 from craftlab.core.players import require_player_name
+from craftlab.core.waiting import eventually
 from craftlab.server.console import Console
 
 Cell = tuple[int, int, int]
@@ -44,6 +46,17 @@ class Box:
         for x, y, z in itertools.product(*starts):
             far = (min(x + side - 1, self.high[0]), min(y + side - 1, self.high[1]), min(z + side - 1, self.high[2]))
             yield Box((x, y, z), far)
+
+    def __contains__(self, cell: Cell) -> bool:
+        return all(low <= value <= high for low, value, high in zip(self.low, cell, self.high, strict=True))
+
+    def cells(self) -> Iterator[Cell]:
+        xs, ys, zs = (range(low, high + 1) for low, high in zip(self.low, self.high, strict=True))
+        return itertools.product(xs, ys, zs)
+
+    @property
+    def volume(self) -> int:
+        return math.prod(high - low + 1 for low, high in zip(self.low, self.high, strict=True))
 
     def chunks(self) -> Iterator[tuple[int, int]]:
         xs, zs = (range(self.low[i] >> 4, (self.high[i] >> 4) + 1) for i in (0, 2))
@@ -116,9 +129,10 @@ async def loaded(console: Console, box: Box) -> AsyncIterator[None]:
                 await console.run(f"forceload remove {x * 16} {z * 16}")
 
 
-async def fill(console: Console, box: Box, block: str) -> None:
+async def fill(console: Console, box: Box, block: str, state: Mapping[str, str] | None = None) -> None:
+    states = ",".join(f"{_plain(key)}={_plain(value)}" for key, value in (state or {}).items())
     for part in box.parts(_FILL_SIDE):
-        command = f"fill {_words(part.low)} {_words(part.high)} {resource(block)}"
+        command = f"fill {_words(part.low)} {_words(part.high)} {resource(block)}{states and f'[{states}]'}"
         reply = await _when_loaded(console, command)
         # Water flows and sand falls, so a fill that reports its blocks is believed even if the corner has changed.
         if "Successfully filled" not in reply and not await block_is(console, part.low, block):
@@ -129,17 +143,58 @@ async def block_is(console: Console, cell: Cell, block: str) -> bool:
     return "Test passed" in await _when_loaded(console, f"execute if block {_words(cell)} {resource(block)}")
 
 
-async def remove_items(console: Console, box: Box) -> None:
+async def stock(console: Console, chest: Cell, slot: int, item: str, count: int) -> None:
+    command = f"item replace block {_words(chest)} container.{slot} with {resource(item)} {count}"
+    await expect(console, command, "Replaced a slot")
+
+
+async def contents(console: Console, chest: Cell) -> dict[str, int] | None:
+    """Counts by item; None if no container is there."""
+    reply = await _when_loaded(console, f"data get block {_words(chest)} Items")
+    if "has the following block data" not in reply:
+        return None
+    while (flat := re.sub(r"\w+: \{[^{}]*\}", "", reply)) != reply:  # an item's components have keys of their own
+        reply = flat
+    found: dict[str, int] = {}
+    for entry in re.findall(r"\{[^{}]*\}", reply):
+        if item := re.search(r'\bid: "(?:minecraft:)?([^"]+)"', entry):
+            count = re.search(r"\b[Cc]ount: (\d+)", entry)
+            found[item[1]] = found.get(item[1], 0) + (int(count[1]) if count else 1)
+    return found
+
+
+async def summon(console: Console, mob: str, at: Point) -> None:
+    """With data given, the game draws no chance equipment and makes no baby."""
+    await expect(console, f"summon {resource(mob)} {_point(at)} {{PersistenceRequired:1b}}", "Summoned")
+
+
+async def set_conditions(console: Console, difficulty: str, time: str) -> None:
+    """For craftlab's own servers only. `time` is noon or midnight."""
+    await expect(console, f"difficulty {difficulty}", "The difficulty")
+    await expect(console, f"time set {time}", "Set the time")
+
+
+async def remove_entities(console: Console, box: Box, kind: str = "item") -> None:
     x, y, z = box.low
     dx, dy, dz = (high - low for low, high in zip(box.low, box.high, strict=True))
-    await console.run(f"kill @e[type=item,x={x},y={y},z={z},dx={dx},dy={dy},dz={dz}]")
+    await console.run(f"kill @e[type={_plain(kind)},x={x},y={y},z={z},dx={dx},dy={dy},dz={dz}]")
 
 
 async def teleport(console: Console, player: str, to: Point, yaw: float = 0, dimension: str = "") -> None:
     """To the Overworld, unless a dimension is named."""
-    point = " ".join(f"{value:.3f}" for value in to)
     where = dimension and f"execute in {dimension} run "
-    await expect(console, f"{where}tp {require_player_name(player)} {point} {round(yaw)} 0", "Teleported")
+    await expect(console, f"{where}tp {require_player_name(player)} {_point(to)} {round(yaw)} 0", "Teleported")
+
+
+async def teleport_to_surface(console: Console, player: str, x: float, z: float) -> None:
+    """Onto the highest block there that is not leaves. The chunk must be loaded."""
+    over = f"execute positioned {_point((x, 0, z))} positioned over motion_blocking_no_leaves"
+
+    async def is_moved() -> bool:  # while the chunk is still loading, the command does nothing
+        return "Teleported" in await console.run(f"{over} run tp {require_player_name(player)} ~ ~ ~ 0 0")
+
+    if not await eventually(is_moved, _LOAD_SECONDS):
+        raise SystemFault(f"The server did not put {player} on the surface. That takes Minecraft 1.19.4 or newer.")
 
 
 async def clear_inventory(console: Console, player: str) -> None:
@@ -177,7 +232,15 @@ def _words(cell: Cell) -> str:
     return " ".join(map(str, cell))
 
 
+def _point(point: Point) -> str:
+    return " ".join(f"{value:.3f}" for value in point)
+
+
 def resource(name: str) -> str:
+    return f"minecraft:{_plain(name)}"
+
+
+def _plain(name: str) -> str:
     if not re.fullmatch(r"[a-z0-9_]+", name):
         raise ValueError(f"{name!r} is not the name of an item or a block")
-    return f"minecraft:{name}"
+    return name

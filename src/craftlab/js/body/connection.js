@@ -6,7 +6,14 @@ const { members, until } = require("./crew");
 const { enlist } = require("./fighting");
 const { Failure, send } = require("./wire");
 
-const FEATURES = [require("./chat"), require("./walk"), require("./items")];
+const FEATURES = [
+  require("./chat"),
+  require("./walk"),
+  require("./items"),
+  require("./blocks"),
+  require("./windows"),
+  require("./survival"),
+];
 /** @type {[string, RegExp][]} */
 const REFUSALS = [
   ["not_allowed", /white-?\s?list|allow-?list/i],
@@ -91,7 +98,7 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds,
       reject(new Failure("online_mode", "the server asked for an account"));
     });
   });
-  const member = { name, bot, lost, walks: 0 };
+  const member = { name, bot, lost, walks: 0, effort: new AbortController() };
   let over = false;
   lost.catch(({ code, message }) => {
     over = true;

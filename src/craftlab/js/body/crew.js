@@ -9,6 +9,7 @@ const { TICK_MS } = require("../clock");
  * @property {Bot} bot
  * @property {Promise<never>} lost Rejects when the connection ends.
  * @property {number} walks Counts the walks begun; one that is no longer the latest stops.
+ * @property {AbortController} effort Aborted, and replaced, when Python abandons the operation under way.
  */
 
 /** @type {Map<string, Member>} */

@@ -19,7 +19,14 @@ const OPERATIONS = {
   ...require("./look").operations,
   ...require("./walk").operations,
   ...require("./items").operations,
+  ...require("./blocks").operations,
+  ...require("./windows").operations,
+  ...require("./survival").operations,
   ...require("./fighting").operations,
+  abandon(member) {
+    member.effort.abort();
+    member.effort = new AbortController();
+  },
 };
 
 /** @param {{op: string, bot: string} & Record<string, any>} request */

@@ -33,7 +33,8 @@ function seenPlayer(entity) {
 }
 
 /** @param {Member} member */
-function view({ bot }) {
+function view(member) {
+  const { bot } = member;
   /** @type {Record<string, number>} */
   const inventory = {};
   for (const item of bot.inventory.items()) inventory[item.name] = (inventory[item.name] ?? 0) + item.count;
@@ -50,12 +51,14 @@ function view({ bot }) {
     players: others.filter((entity) => entity.type === "player" && entity.username).map(seenPlayer),
     items: others.map(droppedItem).filter(Boolean),
     online: Object.keys(bot.players).map(nameOf),
+    landmarks: require("./blocks").landmarks(member),
+    ...require("./survival").condition(member),
   };
 }
 
 /** @type {(member: Member, request: {positions: [number, number, number][]}) => (string | null)[]} */
-function blocks({ bot }, { positions }) {
+function blocksAt({ bot }, { positions }) {
   return positions.map((at) => bot.blockAt(new Vec3(...at))?.name ?? null);
 }
 
-module.exports = { droppedItem, seenPlayer, yawOf, operations: { view, blocks } };
+module.exports = { droppedItem, seenPlayer, yawOf, operations: { view, blocks: blocksAt } };

@@ -18,8 +18,6 @@ const THEIRS = [
   "login",
   "health",
   "sound",
-  "digging",
-  "placeBlock",
 ];
 // These load after theirs, so what they define wins.
 const OURS = [
@@ -29,6 +27,7 @@ const OURS = [
   "rcon",
   "admission",
   "terrain",
+  "chunks",
   "rules",
   "join",
   "movement",
@@ -47,6 +46,8 @@ const OURS = [
   "shield",
   "melee",
 ];
+// Then these folders, each of which lists its own plugins.
+const GROUPS = ["landscape", "blocks", "containers", "survival"];
 
 /** @param {unknown} error */
 function crash(error) {
@@ -61,6 +62,7 @@ squidPlugins.initPlugins = () => {
   squidPlugins.builtinPlugins = [
     ...THEIRS.map((name) => require(`flying-squid/src/lib/plugins/${name}`)),
     ...OURS.map((name) => require(`./plugins/${name}`)),
+    ...GROUPS.flatMap((name) => require(`./${name}`)),
   ];
 };
 
@@ -78,7 +80,10 @@ const serv = squid.createMCServer({
   "max-entities": Number.POSITIVE_INFINITY,
   gameMode: 0,
   difficulty: 0,
-  generation: { name: require.resolve("./flat"), options: {} },
+  generation: {
+    name: require.resolve(properties["level-type"] === "normal" ? "./landscape/hills" : "./landscape/flat"),
+    options: { levelSeed: properties["level-seed"] ?? "0" },
+  },
   hideErrors: true,
 });
 serv.on("error", crash);

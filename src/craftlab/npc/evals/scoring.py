@@ -10,7 +10,7 @@ from typing import Literal
 
 from craftlab.core.intervals import wilson
 from craftlab.core.records import Record
-from craftlab.npc.checks import Events
+from craftlab.npc.checks.base import Events
 from craftlab.npc.evals.design import sha256
 from craftlab.npc.events import Asked, Ended, Proposed, Ready
 from craftlab.npc.transcript import Transcript

@@ -23,6 +23,8 @@ class Proposal:
     problem: Result | None = None
     """Set when there is no call to make; it becomes the step's result."""
     on_result: Callable[[Result], None] | None = None
+    reflex: str | None = None
+    """Its name, if the source is a reflex."""
 
 
 class Retire(Exception):

@@ -3,8 +3,11 @@
 import collections
 from dataclasses import dataclass
 
+from pydantic import JsonValue
+
 from craftlab.npc.actor import Actor
 from craftlab.npc.providers.base import Proposal, Provider, Retire
+from craftlab.npc.results import Result
 from craftlab.npc.script import WAIT_SECONDS, Cue, Step
 
 
@@ -20,12 +23,17 @@ class Scripted(Provider):
     def __init__(self, script: list[Step]) -> None:
         self._todo: collections.deque[Step | _Again] = collections.deque(script)
         self._lines_used = 0
+        self._unfinished: tuple[str, dict[str, JsonValue]] | None = None
 
     @property
     def exhausted(self) -> bool:
-        return all(isinstance(entry, _Again) and not entry.rounds_left for entry in self._todo)
+        return not self._unfinished and all(isinstance(entry, _Again) and not entry.rounds_left for entry in self._todo)
 
     async def propose(self, actor: Actor) -> Proposal | None:
+        if resumed := self._unfinished:
+            self._unfinished = None
+            await actor.observe()
+            return self._proposal(actor, *resumed)
         while self._todo:
             seen, entry = await actor.observe(), self._todo.popleft()
             if isinstance(entry, _Again):
@@ -33,7 +41,7 @@ class Scripted(Provider):
                 if entry.rounds_left and not (until and until.holds(seen, seen.heard)):
                     self._next(*entry.step.do or (), _Again(entry.step, entry.rounds_left - 1))
             elif call := entry.call():
-                return Proposal(*call, "script")
+                return self._proposal(actor, *call)
             elif entry.repeat:
                 self._next(*entry.do or (), _Again(entry, entry.repeat - 1))
             elif entry.test:
@@ -41,6 +49,13 @@ class Scripted(Provider):
             elif entry.wait_for and not await self._wait(actor, entry.wait_for, entry.seconds or WAIT_SECONDS):
                 self._next(*entry.otherwise or ())
         raise Retire("came to the end of the script")
+
+    def _proposal(self, actor: Actor, tool: str, args: dict[str, JsonValue]) -> Proposal:
+        def resume_after_a_reflex(result: Result) -> None:
+            if result.code == "reflex":
+                self._unfinished = tool, args | actor.effort.rest
+
+        return Proposal(tool, args, "script", on_result=resume_after_a_reflex)
 
     def _next(self, *entries: Step | _Again) -> None:
         self._todo.extendleft(reversed(entries))

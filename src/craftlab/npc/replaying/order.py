@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from craftlab.core.waiting import Condition, eventually
-from craftlab.npc.checks import Events
+from craftlab.npc.checks.base import Events
 from craftlab.npc.events import Event, PlayerSpoke, Proposed, Said, Stepped
 from craftlab.npc.schedule import Schedule
 

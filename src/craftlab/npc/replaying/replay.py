@@ -10,6 +10,7 @@ from craftlab.core.errors import InputError
 from craftlab.core.records import Record
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.actor import Actor
+from craftlab.npc.effort import CUTS
 from craftlab.npc.events import Event, Proposed, Ready, Started, read_events
 from craftlab.npc.providers.base import Proposal, Provider, Retire
 from craftlab.npc.replaying.order import RecordedOrder, Take, takes_of
@@ -46,11 +47,11 @@ class Recorded(Provider):
         if _was_cut_short(take) and actor.turn:
             lasted = take.step.t - call.t if take.step else 0
             asyncio.get_running_loop().call_later(max(lasted, TICK_SECONDS), actor.turn.cancel)
-        return Proposal(call.tool, call.args, call.source, call.problem)
+        return Proposal(call.tool, call.args, call.source, call.problem, reflex=take.step.reflex if take.step else None)
 
 
 def _was_cut_short(take: Take) -> bool:
-    return take.step is None or take.step.result.code in ("interrupted", "disconnected", "body_lost")
+    return take.step is None or take.step.result.code in ("interrupted", "disconnected", "body_lost", *CUTS.values())
 
 
 class Comparison(Record):
@@ -105,7 +106,9 @@ async def replay(
     staged = scenario.changed(
         until_stopped=False,
         limits={"steps": 1_000_000, "seconds": 604_800},
-        actors={name: {"model": None, "account": None} for name in scenario.actors},
+        actors={
+            name: {"model": None, "account": None, "reflexes": [], "interrupted_by": []} for name in scenario.actors
+        },
         origin=None if elsewhere else scenario.origin,
     )
     tell = watch(staged)

@@ -1,43 +1,53 @@
-"""The tools. A new one is a declaration in one of these modules and one entry here."""
+"""The tools. A new one is a declaration in one of these modules."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, ValidationInfo
 
 from craftlab.core.errors import shown, suggest
-from craftlab.npc.tools import conversing, giving, items, mind, moving, talking
+from craftlab.npc.effort import CUTS
+from craftlab.npc.names import vocabulary
+from craftlab.npc.tools import (
+    building,
+    chests,
+    conversing,
+    crafting,
+    fighting,
+    gathering,
+    giving,
+    items,
+    living,
+    mind,
+    moving,
+    places,
+    smelting,
+    talking,
+    trading,
+    using,
+)
 from craftlab.npc.tools.base import Tool
 
+_FAMILIES = (
+    *(talking, conversing, moving, places, items, giving, trading),
+    *(gathering, crafting, smelting, chests, building, using, living, fighting, mind),
+)
 TOOLS: dict[str, Tool] = {
     tool.name: tool
-    for tool in (
-        mind.observe,
-        talking.say,
-        talking.reply_to,
-        conversing.converse,
-        conversing.approach_and_converse,
-        moving.move_to,
-        moving.look_at_actor,
-        mind.wait,
-        mind.remember,
-        mind.recall,
-        items.drop_item,
-        items.pick_up,
-        giving.give_item,
-        mind.idle,
-        mind.finish,
-    )
+    for family in _FAMILIES
+    for tool in vars(family).values()
+    if isinstance(tool, Tool) and tool.run.__module__ == family.__name__
 }
 
 
-def allowed_tools(names: Collection[str] | None) -> dict[str, Tool]:
-    return {name: tool for name, tool in TOOLS.items() if names is None or name in names}
+def allowed_tools(names: Collection[str] | None, tools: Mapping[str, Tool] = TOOLS) -> dict[str, Tool]:
+    return {name: tool for name, tool in tools.items() if names is None or name in names}
 
 
-def _tool_name(name: str) -> str:
-    if name not in TOOLS:
-        raise ValueError(f"{shown(name)} is not a tool. {suggest(name, TOOLS)}")
+def _tool_name(name: str, info: ValidationInfo) -> str:
+    custom = vocabulary(info).custom_tools
+    if custom is not None and name not in (*TOOLS, *custom):
+        raise ValueError(f"{shown(name)} is not a tool. {suggest(name, [*TOOLS, *custom])}")
     return name
 
 
@@ -46,7 +56,7 @@ ToolName = Annotated[str, AfterValidator(_tool_name)]
 # Codes that the runtime, not one tool, gives.
 _COMMON_CODES = (
     *("unknown_tool", "bad_arguments", "no_call", "cut_off", "reply_too_long", "repeated_call"),
-    *("target_absent", "target_too_far", "told_to_stay"),
+    *("target_absent", "target_too_far", "told_to_stay", "timed_out", *CUTS.values()),
     *("interrupted", "disconnected", "body_lost", "body_error", "server_error", "not_delivered", "not_confirmed"),
     "model_unavailable",
 )

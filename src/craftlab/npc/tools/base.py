@@ -6,13 +6,15 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from craftlab.body.messages import SeenPlayer, View
+from craftlab.body.messages import Cell, Point, SeenPlayer, View
+from craftlab.core.errors import suggest
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.observation import Observation
-from craftlab.npc.results import Result, blocked, invalid
+from craftlab.npc.results import Result, Stop, blocked, invalid
 
 Action = Callable[[Actor, Any], Awaitable[Result]]
+Condition = Callable[[Actor, Observation], bool]
 Chooser = Callable[[Observation], Iterable[str]]
 
 
@@ -32,6 +34,12 @@ class Tool:
     fine_print: tuple[str, ...]
     """Optional arguments that are not worth a model's tokens."""
     walks: bool
+    long: bool
+    """Long work. The loop holds it to its `seconds`, lets speech and pain cut it short, and adds its progress."""
+    yields: bool
+    """A reflex may cut it short, as it may all long work."""
+    applies: Condition | None
+    """Whether it is worth offering to a model now, beyond what `choices` tells."""
 
 
 def tool(
@@ -41,6 +49,9 @@ def tool(
     one_of: tuple[str, ...] = (),
     fine_print: tuple[str, ...] = (),
     walks: bool = False,
+    long: bool = False,
+    yields: bool = False,
+    applies: Condition | None = None,
     **choices: Chooser,
 ) -> Callable[[Action], Tool]:
     """The function's name, docstring and `args` annotation are the tool's. Codes are separated by spaces."""
@@ -48,8 +59,21 @@ def tool(
     def declare(function: Action) -> Tool:
         description = " ".join((inspect.getdoc(function) or "").split())
         arguments = typing.get_type_hints(function)["args"]
-        codes = succeeds.split(), blocks.split()
-        return Tool(function.__name__, description, arguments, function, *codes, choices, one_of, fine_print, walks)
+        return Tool(
+            function.__name__,
+            description,
+            arguments,
+            function,
+            succeeds.split(),
+            blocks.split(),
+            choices,
+            one_of,
+            fine_print,
+            walks=walks,
+            long=long,
+            yields=yields or long,
+            applies=applies,
+        )
 
     return declare
 
@@ -58,11 +82,18 @@ def in_sight(seen: Observation) -> list[str]:
     return [other.name for other in seen.actors]
 
 
-class Stop(Exception):
-    """Ends a tool early with a result."""
+def find_place(actor: Actor, name: str) -> Point:
+    """In world coordinates."""
+    if name not in (places := actor.places):
+        raise Stop(blocked("unknown_place", f"You know no place called {name}. {suggest(name, places)}".strip()))
+    return actor.stage.frame.to_world(places[name])
 
-    def __init__(self, result: Result) -> None:
-        self.result = result
+
+def require_work_area(actor: Actor, cell: Cell, doing: str) -> None:
+    """`cell` is in world coordinates, and `doing` completes "You may not ..."."""
+    if not actor.stage.may_work_at(cell):
+        where = list(actor.stage.frame.offset(cell))
+        raise Stop(blocked("outside_work_area", f"You may not {doing} at {where}: it is in no work area."))
 
 
 def find_person(actor: Actor, view: View, name: str) -> SeenPlayer:

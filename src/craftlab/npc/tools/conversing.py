@@ -23,7 +23,13 @@ class Converse(Written):
     """How long to wait for the answer."""
 
 
-@tool("answered", "busy no_answer target_too_far conversation_over", fine_print=("seconds",), target=within_speech)
+@tool(
+    "answered",
+    "busy no_answer target_too_far conversation_over",
+    fine_print=("seconds",),
+    yields=True,
+    target=within_speech,
+)
 async def converse(actor: Actor, args: Converse) -> Result:
     """Say something to someone near, and wait for their answer."""
     stage, other = actor.stage, actor.stage.actors.get(args.target)
@@ -54,6 +60,7 @@ async def converse(actor: Actor, args: Converse) -> Result:
     "no_path timed_out target_lost busy no_answer conversation_over",
     fine_print=("seconds",),
     walks=True,
+    yields=True,
     target=lambda seen: [
         other.name for other in seen.actors if other.distance > TALKING_DISTANCE and not other.talked_out
     ],

@@ -10,8 +10,8 @@ from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import PICKUP_REACH, distance, flat_distance, handoff_spots, throw_pitch, yaw_towards
 from craftlab.npc.names import Count, ItemName, PersonName
-from craftlab.npc.results import Result, blocked, done
-from craftlab.npc.tools.base import Stop, find_person, in_sight, tool
+from craftlab.npc.results import Result, Stop, blocked, done
+from craftlab.npc.tools.base import find_person, in_sight, tool
 from craftlab.npc.tools.items import PICKUP_SECONDS, collect, has_room, require_held, throw
 from craftlab.npc.tools.moving import WALK_SECONDS, walk_result
 

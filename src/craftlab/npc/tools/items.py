@@ -9,8 +9,8 @@ from craftlab.core.mistakes import Written
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.names import Count, ItemName
-from craftlab.npc.results import Result, blocked, done
-from craftlab.npc.tools.base import Stop, tool
+from craftlab.npc.results import Result, Stop, blocked, done
+from craftlab.npc.tools.base import tool
 from craftlab.npc.tools.moving import WALK_SECONDS, walk_result
 
 PICKUP_SECONDS = 4
@@ -44,6 +44,7 @@ class PickUp(Written):
     "missing_item inventory_full no_path timed_out not_taken",
     fine_print=("count",),
     walks=True,
+    yields=True,
     item=lambda seen: [pile.item for pile in seen.items],
 )
 async def pick_up(actor: Actor, args: PickUp) -> Result:

@@ -29,7 +29,7 @@ class Wait(Written):
     reason: str | None = Field(None, max_length=MAX_NOTE_LENGTH)
 
 
-@tool("waited", fine_print=("reason",))
+@tool("waited", fine_print=("reason",), yields=True)
 async def wait(actor: Actor, args: Wait) -> Result:
     """Do nothing for a while; 20 ticks are a second."""
     await actor.stage.schedule.sleep(actor.name, args.ticks * TICK_SECONDS)

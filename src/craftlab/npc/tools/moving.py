@@ -44,6 +44,7 @@ class MoveTo(Written):
     one_of=("target", "position"),
     fine_print=("within", "seconds"),
     walks=True,
+    yields=True,
     target=lambda seen: [other.name for other in seen.actors if other.distance > 1],
 )
 async def move_to(actor: Actor, args: MoveTo) -> Result:

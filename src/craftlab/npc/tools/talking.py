@@ -10,9 +10,9 @@ from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import distance
 from craftlab.npc.names import PersonName, Text
 from craftlab.npc.observation import Observation
-from craftlab.npc.results import Result, blocked, done, transient
+from craftlab.npc.results import Result, Stop, blocked, done, transient
 from craftlab.npc.speech import speak
-from craftlab.npc.tools.base import Stop, find_person, tool
+from craftlab.npc.tools.base import find_person, tool
 
 
 def _speakable(text: str) -> str:

@@ -5,7 +5,7 @@ const { Refusal } = require("./commands");
 /** @typedef {import("prismarine-item").Item} Item */
 
 const [MAIN, HOTBAR, OFF_HAND] = [9, 36, 45];
-const [OUTSIDE, SURVIVAL] = [-999, 0];
+const OUTSIDE = -999;
 const [PICK_UP, THROW] = [0, 4];
 const [DROP_STACK, DROP_ONE] = [3, 4];
 /** @type {(from: number, to: number) => number[]} */
@@ -129,10 +129,23 @@ module.exports = {
       if (slotId >= 0 && slotId < OFF_HAND - HOTBAR) player.heldItemSlot = slotId;
     });
 
-    // The drop key comes in the digging packet, whose own handler drops at the feet.
-    const [dig] = client.listeners("block_dig");
-    client.removeAllListeners("block_dig").on("block_dig", (packet) => {
-      if (packet.status < DROP_STACK && player.gameMode === SURVIVAL) dig(packet);
+    /** Use up one of what is in the main hand. */
+    player.spendHeld = () => {
+      const item = window.slots[HOTBAR + player.heldItemSlot];
+      if (item) window.updateSlot(item.slot, item.count > 1 ? new Item(item.type, item.count - 1) : null);
+    };
+
+    /** @param {number} uses Of the tool in the main hand, which breaks at its durability. */
+    player.wearHeld = (uses) => {
+      const item = window.slots[HOTBAR + player.heldItemSlot];
+      const most = item && serv.registry.items[item.type].maxDurability;
+      if (!most) return;
+      item.wear = (item.wear ?? 0) + uses;
+      if (item.wear >= most) window.updateSlot(item.slot, null);
+    };
+
+    // The drop key comes in the digging packet.
+    client.on("block_dig", (packet) => {
       if (packet.status !== DROP_STACK && packet.status !== DROP_ONE) return;
       const slot = HOTBAR + player.heldItemSlot;
       const item = window.slots[slot] ?? null;

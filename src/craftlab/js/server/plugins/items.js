@@ -55,9 +55,12 @@ module.exports = {
     serv.throwItem = (player, itemId, count) =>
       spawn(player.position.offset(0, THROW_HEIGHT, 0), throwVelocity(player), itemId, count, THROWN_DELAY_TICKS);
 
-    /** @type {(type: number, world: unknown, at: Vec3, drop: any) => void} Digging calls this, with speeds a second. */
-    serv.spawnObject = (_type, _world, at, drop) =>
-      spawn(at, drop.velocity.scaled(1 / 20), drop.itemId, drop.itemCount ?? 1, DUG_DELAY_TICKS);
+    /** @type {(centre: Vec3, itemId: number, count: number) => void} As a broken block or a dead mob leaves it. */
+    serv.dropAt = (centre, itemId, count) => {
+      const spread = (/** @type {number} */ most) => (2 * Math.random() - 1) * most;
+      const at = centre.offset(spread(0.25), spread(0.25) - SIZE / 2, spread(0.25));
+      spawn(at, new Vec3(spread(0.1), 0.2, spread(0.1)), itemId, count, DUG_DELAY_TICKS);
+    };
 
     /** @type {(item: Entity, count: number) => void} */
     function setCount(item, count) {

@@ -1,6 +1,6 @@
 // Game rules and the time of day. The names are those of 1.21.4, so the later ones are refused as they would be there.
 
-const NOON = 6000;
+const TIMES = { day: 1000, noon: 6000, night: 13000, midnight: 18000 };
 
 /** @type {import("../types").Plugin} */
 module.exports = {
@@ -33,9 +33,12 @@ module.exports = {
       if (!Object.hasOwn(serv.rules, rule)) return `Incorrect argument for commandgamerule ${rule}<--[HERE]`;
       return `Gamerule ${rule} is currently set to: ${serv.rules[rule]}`;
     });
-    serv.addCommand("time set noon", () => {
-      serv.time = NOON;
-      return `Set the time to ${NOON}`;
-    });
+    for (const [name, time] of Object.entries(TIMES)) {
+      serv.addCommand(`time set ${name}`, () => {
+        serv.time = time;
+        serv.sendTime();
+        return `Set the time to ${time}`;
+      });
+    }
   },
 };

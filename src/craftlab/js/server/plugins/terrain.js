@@ -1,12 +1,10 @@
-// Blocks and chunks: what is loaded, what is kept, what each player is sent, and the commands for them.
+// Blocks: which chunks are loaded and kept, and the commands for them.
 const { Vec3 } = require("vec3");
+const { chunkOf } = require("./chunks");
 const { Refusal } = require("./commands");
 
 const MAX_FILL = 32768;
 const [MIN_Y, MAX_Y] = [-64, 319];
-
-/** @param {{x: number, z: number}} at */
-const chunkOf = (at) => `${Math.floor(at.x / 16)},${Math.floor(at.z / 16)}`;
 
 /** @type {import("../types").Plugin} */
 module.exports = {
@@ -30,6 +28,22 @@ module.exports = {
       if (!wanted || !world.getLoadedColumnAt(at)) throw new Refusal("That position is not loaded");
       if (at.y < MIN_Y || at.y > MAX_Y) throw new Refusal("That position is out of this world!");
     }
+
+    serv.requireLoaded = requireLoaded;
+
+    /** Set a block, and tell those who have its chunk. Emits "blockChanged" with the position and the old state.
+     * @type {(at: Vec3, stateId: number) => void} */
+    serv.changeBlock = (at, stateId) => {
+      const old = world.sync.getBlockStateId(at);
+      world.getLoadedColumnAt(at).setBlockStateId(new Vec3(at.x & 15, at.y, at.z & 15), stateId);
+      changed.add(chunkOf(at));
+      const watchers = serv.players.filter((player) => player.loadedChunks[chunkOf(at)]);
+      serv._writeArray("block_change", { location: at, type: stateId }, watchers);
+      serv.emit("blockChanged", at, old);
+    };
+
+    /** @type {Map<string, (player: import("../types").Player, block: any) => void>} What a right click does, by name. */
+    serv.uses = new Map();
 
     /** @param {string} name */
     function blockNamed(name) {
@@ -68,51 +82,9 @@ module.exports = {
       }
       positions.forEach(requireLoaded);
       const differing = positions.filter((at) => world.sync.getBlockStateId(at) !== defaultState);
-      for (const at of differing) {
-        world.getLoadedColumnAt(at).setBlockStateId(new Vec3(at.x & 15, at.y, at.z & 15), defaultState);
-        changed.add(chunkOf(at));
-        const watchers = serv.players.filter((player) => player.loadedChunks[chunkOf(at)]);
-        serv._writeArray("block_change", { location: at, type: defaultState }, watchers);
-      }
+      for (const at of differing) serv.changeBlock(at, defaultState);
       return differing.length ? `Successfully filled ${differing.length} block(s)` : "No blocks were filled";
     }
     serv.addCommand("fill <block> <block> <id>", fill);
-  },
-
-  player(player, serv, settings) {
-    const radius = settings["view-distance"];
-    /** @type {string | undefined} */
-    let centre;
-    player.loadedChunks = {};
-
-    /** Send the chunks that have come into view, nearest first, and drop those that have left it. */
-    player.updateView = async () => {
-      if (centre === chunkOf(player.position)) return;
-      const mine = chunkOf(player.position);
-      centre = mine;
-      const [cx, cz] = mine.split(",").map(Number);
-      player._client.write("update_view_position", { chunkX: cx, chunkZ: cz });
-      for (const [x, z] of Object.keys(player.loadedChunks).map((key) => key.split(",").map(Number))) {
-        if (Math.hypot(x - cx, z - cz) > radius + 1) player._unloadChunk(x, z);
-      }
-      const steps = Array.from({ length: 2 * radius + 1 }, (_, i) => i - radius);
-      const offsets = steps.flatMap((dx) => steps.map((dz) => ({ dx, dz, far: Math.hypot(dx, dz) })));
-      for (const { dx, dz, far } of offsets.filter((o) => o.far <= radius).sort((a, b) => a.far - b.far)) {
-        // Beyond the nearest ring, let ticks and other players' packets in between.
-        if (far >= 2) await new Promise(setImmediate);
-        const [x, z] = [cx + dx, cz + dz];
-        const column = await serv.overworld.getColumn(x, z);
-        if (centre !== mine || player.gone) return;
-        if (player.loadedChunks[`${x},${z}`]) continue;
-        serv._worldLoadPlayerChunk(x, z, player);
-        await player.sendChunk(x, z, column);
-      }
-    };
-
-    player.resendView = () => {
-      player._unloadAllChunks(true);
-      centre = undefined;
-      return player.updateView();
-    };
   },
 };

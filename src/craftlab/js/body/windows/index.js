@@ -1,0 +1,6 @@
+// Crafting, chests and furnaces.
+
+/** @type {(member: import("../crew").Member) => void} */
+const attach = () => {};
+
+module.exports = { attach, operations: {} };

@@ -1,0 +1,4 @@
+// Digging, placing and using blocks.
+
+/** @type {import("../types").Plugin[]} */
+module.exports = [];

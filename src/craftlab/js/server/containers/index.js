@@ -1,0 +1,4 @@
+// Windows: crafting, chests and furnaces.
+
+/** @type {import("../types").Plugin[]} */
+module.exports = [];

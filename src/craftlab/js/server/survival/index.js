@@ -1,0 +1,4 @@
+// Eating, hazards and mobs.
+
+/** @type {import("../types").Plugin[]} */
+module.exports = [];

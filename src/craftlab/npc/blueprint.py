@@ -1,0 +1,51 @@
+"""A small building, drawn in layers."""
+
+from collections.abc import Iterator
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from craftlab.body.messages import Cell
+from craftlab.core.errors import shown
+from craftlab.core.mistakes import Written, mistake_at
+from craftlab.npc.names import BlockName
+
+MAX_SIDE = 16
+MAX_CELLS = 512
+ANYTHING = ". "
+
+
+def _rows(layer: object) -> object:
+    return [row.rstrip() for row in layer.strip("\n").splitlines()] if isinstance(layer, str) else layer
+
+
+_Row = Annotated[str, Field(max_length=MAX_SIDE)]
+_Layer = Annotated[list[_Row], Field(min_length=1, max_length=MAX_SIDE), BeforeValidator(_rows)]
+
+
+class Blueprint(Written):
+    legend: dict[str, BlockName] = Field(min_length=1)
+    """The block that each character stands for. A dot or a space leaves what is there; `air` must be empty."""
+    layers: list[_Layer] = Field(min_length=1, max_length=MAX_SIDE)
+    """From the bottom up. Rows run from north to south (z), and characters from west to east (x)."""
+
+    @model_validator(mode="after")
+    def _drawn_from_the_legend(self) -> Self:
+        for mark in self.legend:
+            if len(mark) != 1 or mark in ANYTHING:
+                raise mistake_at(("legend", mark), f"{shown(mark)} cannot be in a legend: use one letter or sign.")
+        for (_, y, _), mark in self._marks():
+            if mark not in self.legend:
+                raise mistake_at(("layers", y), f"{shown(mark)} is not in the legend.")
+        if not 0 < (count := len(list(self._marks()))) <= MAX_CELLS:
+            raise ValueError(f"this blueprint has {count:,} blocks; it may have 1 to {MAX_CELLS}.")
+        return self
+
+    def _marks(self) -> Iterator[tuple[Cell, str]]:
+        for y, layer in enumerate(self.layers):
+            for z, row in enumerate(layer):
+                yield from (((x, y, z), mark) for x, mark in enumerate(row) if mark not in ANYTHING)
+
+    def blocks(self, corner: Cell) -> dict[Cell, str]:
+        """With the first character of the bottom layer at `corner`."""
+        return {(corner[0] + x, corner[1] + y, corner[2] + z): self.legend[mark] for (x, y, z), mark in self._marks()}

@@ -1,0 +1,84 @@
+"""Putting a scenario's blocks, chests and mobs into the world."""
+
+from craftlab.body.messages import Cell
+from craftlab.core.errors import InputError, SystemFault
+from craftlab.npc.geometry import cell_of
+from craftlab.npc.stage import Stage
+from craftlab.npc.world import Blocks
+from craftlab.server import setup
+from craftlab.server.console import Console
+from craftlab.server.folder import FLAT_LAYERS, FLOOR_Y
+from craftlab.server.setup import Box
+
+_CLEAR_MARGIN = 8
+
+
+async def build(stage: Stage, console: Console) -> None:
+    """Only the scenario's own boxes are touched, except in a kept world of ours, where its area is cleared first."""
+    world = stage.scenario.world
+    if stage.server.folder and not stage.server.child:
+        await _reset(console, _area(stage), {"item", *(mob.mob for mob in world.mobs)})
+    if stage.server.folder:
+        await setup.set_conditions(console, world.difficulty, world.time)
+    for blocks in world.blocks:
+        await _place(console, stage.frame.box(blocks.box), blocks)
+    for chest in world.chests:
+        await _stock(stage, console, stage.frame.cell(chest.at), chest.items)
+
+
+async def summon_mobs(stage: Stage, console: Console) -> None:
+    for mob in stage.scenario.world.mobs:
+        cell = cell_of(at := stage.frame.to_world(mob.at))
+        async with setup.loaded(console, Box(cell, cell)):
+            await setup.block_is(console, cell, "air")  # which waits for the chunk
+            try:
+                await setup.summon(console, mob.mob, at)
+            except SystemFault as fault:
+                raise InputError(f"The server cannot summon a {mob.mob}. {fault}") from None
+
+
+async def _place(console: Console, box: Box, blocks: Blocks) -> None:
+    state = {key: str(value) for key, value in blocks.state.items()}
+    async with setup.loaded(console, box):
+        if not blocks.block.endswith("_door") or "half" in state:
+            await setup.fill(console, box, blocks.block, state)
+            return
+        (x, y, z), (far_x, _, far_z) = box.low, box.high
+        for rise, half in enumerate(("lower", "upper")):
+            layer = Box((x, y + rise, z), (far_x, y + rise, far_z))
+            await setup.fill(console, layer, blocks.block, state | {"half": half})
+
+
+async def _stock(stage: Stage, console: Console, cell: Cell, items: dict[str, int]) -> None:
+    sizes = stage.catalog.stack_sizes
+    stacks = [
+        (item, min(sizes[item], count - n)) for item, count in items.items() for n in range(0, count, sizes[item])
+    ]
+    async with setup.loaded(console, Box(cell, cell)):
+        if await setup.contents(console, cell):  # only someone's own world can have one, and their items are safe
+            raise InputError(f"The container at {list(cell)} is not empty. Empty it, or choose another origin.")
+        await setup.fill(console, Box(cell, cell), "chest")
+        for slot, (item, count) in enumerate(stacks):
+            await setup.stock(console, cell, slot, item, count)
+
+
+async def _reset(console: Console, area: Box, entities: set[str]) -> None:
+    """Make an area flat world again."""
+    (x0, _, z0), (x1, top, z1) = area.low, area.high
+    async with setup.loaded(console, area):
+        for low, high, block in (*FLAT_LAYERS, (FLOOR_Y, max(top, FLOOR_Y), "air")):
+            await setup.fill(console, Box((x0, low, z0), (x1, high, z1)), block)
+        for kind in sorted(entities, key=lambda kind: kind == "item"):  # a mob that is killed leaves items
+            await setup.remove_entities(console, Box((x0, FLAT_LAYERS[0][0], z0), area.high), kind)
+
+
+def _area(stage: Stage) -> Box:
+    scenario, frame = stage.scenario, stage.frame
+    points = [*map(scenario.start_of, stage.actors), *(mob.at for mob in scenario.world.mobs)]
+    points += [*(chest.at for chest in scenario.world.chests), *(place.box.low for place in scenario.places.values())]
+    corners = [frame.cell(corner) for blocks in scenario.world.blocks for corner in (blocks.box.low, blocks.box.high)]
+    around, floor = Box.around([*(cell_of(frame.to_world(point)) for point in points), *corners]), frame.origin[1]
+    return Box(
+        (around.low[0] - _CLEAR_MARGIN, floor, around.low[2] - _CLEAR_MARGIN),
+        (around.high[0] + _CLEAR_MARGIN, min(max(around.high[1], floor) + 4, 319), around.high[2] + _CLEAR_MARGIN),
+    )

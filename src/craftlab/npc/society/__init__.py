@@ -1,0 +1,1 @@
+"""Trades, and what each actor has seen the others do."""

@@ -1,0 +1,1 @@
+"""Storing in chests, and taking from them."""

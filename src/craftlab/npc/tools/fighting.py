@@ -1,0 +1,1 @@
+"""Attacking a mob, and fleeing from one."""

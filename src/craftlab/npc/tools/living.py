@@ -1,0 +1,1 @@
+"""Eating, equipping, and getting out of danger."""

@@ -1,0 +1,1 @@
+"""Offering, accepting and declining a trade."""

@@ -1,0 +1,1 @@
+"""Doors, gates and levers."""
