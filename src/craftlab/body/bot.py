@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from craftlab.body.chat import Pacer
-from craftlab.body.messages import BodyEvent, Pile, Point, SignIn, View, Walk
+from craftlab.body.messages import BodyEvent, Column, Pile, Point, SignIn, View, Walk
 from craftlab.body.process import PROCESS_LOST, Body, BodyFault
 from craftlab.core import paths
 from craftlab.core.destinations import Address
@@ -114,10 +114,12 @@ class Bot:
     async def look(self, yaw: float, pitch: float) -> None:
         await self._body.request("look", self.name, yaw=yaw, pitch=pitch)
 
-    async def walk(self, goal: str | int | Point, *, within: float, seconds: float, away: bool = False) -> Walk:
-        """Walk to a player (by name), an entity (by id) or a point; with `away`, until `within` from it on x or z."""
-        kind = "player" if isinstance(goal, str) else "entity" if isinstance(goal, int) else "position"
-        arguments = {kind: goal, "within": within, "away": away, "seconds": seconds}
+    async def walk(
+        self, goal: str | int | Point | Column | list[Point], *, within: float, seconds: float, away: bool = False
+    ) -> Walk:
+        """Walk to a player (by name), an entity (by id), a point, the ground at (x, z), or whichever of a list of
+        points is cheapest to reach. With `away`, walk until `within` from it on x or z."""
+        arguments = {**_named_goal(goal), "within": within, "away": away, "seconds": seconds}
         try:
             return Walk.model_validate(await self._body.request("walk", self.name, patience=seconds, **arguments))
         except asyncio.CancelledError:
@@ -130,3 +132,13 @@ class Bot:
             "toss", self.name, patience=TOSS_SECONDS, item=item, count=count, seconds=TOSS_SECONDS
         )
         return [Pile.model_validate(pile) for pile in piles]
+
+
+def _named_goal(goal: str | int | Point | Column | list[Point]) -> dict[str, object]:
+    if isinstance(goal, str | int):
+        return {"player" if isinstance(goal, str) else "entity": goal}
+    if isinstance(goal, list):
+        if not goal:
+            raise ValueError("a walk needs at least one point to go to")
+        return {"positions": goal}
+    return {"column": goal} if len(goal) == 2 else {"positions": [goal]}

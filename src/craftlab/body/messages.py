@@ -8,6 +8,8 @@ from craftlab.core.records import Record
 
 Point = tuple[float, float, float]
 Cell = tuple[int, int, int]
+Column = tuple[float, float]
+"""x and z: the ground there, at whatever height it is."""
 
 
 class SeenPlayer(Record):
@@ -69,7 +71,7 @@ class View(Record):
 
 
 class Walk(Record):
-    code: Literal["arrived", "no_path", "timed_out", "lost", "halted"]
+    code: Literal["arrived", "no_path", "stuck", "timed_out", "lost", "halted"]
     before: float | None
     after: float | None
     """The distance to the goal, or None where it was out of sight."""

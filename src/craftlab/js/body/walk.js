@@ -9,7 +9,7 @@ const { roundTrip } = require("./sync");
  * @typedef {object} WalkRequest One of player, entity and position is set.
  * @property {string | null} player
  * @property {number | null} entity
- * @property {[number, number, number] | null} position
+ * @property {[number, number, number][] | null} positions
  * @property {number} within
  * @property {boolean} away Walk until at least `within` away along x or z, instead.
  * @property {number} seconds
@@ -93,9 +93,13 @@ function halt(member) {
 /** @type {(member: Member, request: WalkRequest) => Promise<{code: string, before: number | null, after: number | null}>} */
 async function walk(member, request) {
   const { bot } = member;
-  const { player, entity, position, within, away } = request;
+  const { player, entity, positions, within, away } = request;
+  const points = positions?.map((at) => new Vec3(...at));
+  const far = (/** @type {Vec3} */ at) => at.distanceTo(bot.entity.position);
   const locate = () =>
-    position ? new Vec3(...position) : (player ? playerInView(bot, player) : bot.entities[Number(entity)])?.position;
+    points
+      ? points.reduce((a, b) => (far(b) < far(a) ? b : a))
+      : (player ? playerInView(bot, player) : bot.entities[Number(entity)])?.position;
   const measure = () => {
     const point = locate();
     return point ? (away ? sideways(point, bot.entity.position) : point.distanceTo(bot.entity.position)) : null;
@@ -137,7 +141,7 @@ async function walk(member, request) {
     if (finished && search !== "success" && here.distanceTo(plannedFrom) < 1) return "no_path";
     if (!goal || finished || goal.point.distanceTo(point) > Math.max(1, distance / 4)) {
       [goal, plannedFrom, search] = [new Approach(point, request), here.clone(), "partial"];
-      bot.pathfinder.setGoal(goal);
+      bot.pathfinder.setGoal(points ? new goals.GoalCompositeAny(points.map((at) => new Approach(at, request))) : goal);
     }
     return undefined;
   }

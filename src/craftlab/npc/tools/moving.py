@@ -10,9 +10,9 @@ from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Faced
 from craftlab.npc.geometry import FACING_DEGREES, distance, facing_error, flat_distance, pitch_towards, yaw_towards
-from craftlab.npc.names import PersonName, Position
+from craftlab.npc.names import PersonName, PlaceName, Position
 from craftlab.npc.results import Result, blocked, done, transient
-from craftlab.npc.tools.base import find_person, tool
+from craftlab.npc.tools.base import find_person, find_place, tool
 from craftlab.server.setup import locate
 
 WALK_SECONDS = 30
@@ -26,6 +26,8 @@ class MoveTo(Written):
     """An actor or player, followed if they move."""
     position: Position | None = None
     """[x, y, z] in the scenario's coordinates."""
+    place: PlaceName | None = None
+    """A place that the scenario or the actor has named."""
     within: float | None = Field(None, ge=0.3, le=64)
     """How near counts as arrived: by default 1 block for a target, 0.5 for a position."""
     seconds: float = Field(WALK_SECONDS, gt=0, le=600)
@@ -33,19 +35,20 @@ class MoveTo(Written):
 
     @model_validator(mode="after")
     def _one_goal(self) -> Self:
-        if (self.target is None) == (self.position is None):
-            raise ValueError('move_to takes either "target" or "position".')
+        if [self.target, self.position, self.place].count(None) != 2:
+            raise ValueError('move_to takes one of "target", "position" and "place".')
         return self
 
 
 @tool(
     "arrived",
     "no_path timed_out target_lost",
-    one_of=("target", "position"),
+    one_of=("target", "position", "place"),
     fine_print=("within", "seconds"),
     walks=True,
     yields=True,
     target=lambda seen: [other.name for other in seen.actors if other.distance > 1],
+    place=lambda seen: seen.places,
 )
 async def move_to(actor: Actor, args: MoveTo) -> Result:
     """Walk to someone, or to a position [x, y, z]."""
@@ -53,6 +56,8 @@ async def move_to(actor: Actor, args: MoveTo) -> Result:
     if args.target:
         await _seek_owner(actor, args.target, args.seconds)
         goal = label = find_person(actor, await actor.bot.view(), args.target).name
+    elif args.place:
+        goal, label = find_place(actor, args.place), args.place
     else:
         assert args.position
         goal, label = actor.stage.frame.to_world(args.position), "[{:g}, {:g}, {:g}]".format(*args.position)
