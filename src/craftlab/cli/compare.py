@@ -48,7 +48,9 @@ def replay(
 @app.command("eval")
 def evaluate(
     context: typer.Context,
-    scenarios: Annotated[list[str], typer.Argument(metavar="SCENARIO...", help="Files, or names from `npc list`.")],
+    scenarios: Annotated[
+        list[str], typer.Argument(metavar="SCENARIO...", help="Files, names from `npc list`, or `tasks` for the suite.")
+    ],
     model: models.Models = None,
     repeats: Annotated[int, typer.Option(min=1, max=10_000, help="Runs of each scenario by each model.")] = 5,
     out: options.Out = None,
@@ -72,11 +74,13 @@ def evaluate(
     """Compare models on scenarios, in lockstep. To resume, repeat the command with the same --out."""
     from craftlab.core.signals import run_interruptibly
     from craftlab.npc.evals.evaluation import Evaluation
-    from craftlab.npc.loading import load_scenario
+    from craftlab.npc.loading import load_scenario, with_tasks
     from craftlab.npc.story import spending
 
     choice, (chosen, trust) = options.server_choice(context), models.chosen_models(context)
-    loaded = [run_interruptibly(load_scenario(name, game_version=choice.expected_version)) for name in scenarios]
+    loaded = [
+        run_interruptibly(load_scenario(name, game_version=choice.expected_version)) for name in with_tasks(scenarios)
+    ]
     evaluation = Evaluation([models.capped(s, context) for s in loaded], chosen, repeats, seed, choice, trust)
     summary, folder = run_interruptibly(evaluation.run(out))
     if as_json:

@@ -2,11 +2,12 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Mapping
 from pathlib import Path
 
 from craftlab.body.catalog import catalog
 from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.mistakes import Written
 from craftlab.core.places import read_origin
 from craftlab.core.records import write_atomically
 from craftlab.core.userfiles import UserFile
@@ -18,7 +19,17 @@ SCHEMA_FILE = _HERE / "scenario.schema.json"
 
 
 def shipped() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((_HERE / "scenarios").glob("*.yaml"))}
+    return {path.stem: path for path in sorted((_HERE / "scenarios").glob("*.yaml"))} | tasks()
+
+
+def tasks() -> dict[str, Path]:
+    """The suite for `npc eval`, the easiest first. Each file's name starts with its place in that order."""
+    return {path.stem.partition("_")[2]: path for path in sorted((_HERE / "scenarios/tasks").glob("*.yaml"))}
+
+
+def with_tasks(names: list[str]) -> list[str]:
+    """`tasks` stands for the whole suite, unless a file has that name."""
+    return [each for name in names for each in (tasks() if name == "tasks" and not Path(name).is_file() else [name])]
 
 
 def locate(scenario: str) -> Path:
@@ -35,7 +46,11 @@ def locate(scenario: str) -> Path:
 
 
 async def load_scenario(
-    scenario: str, *, game_version: str | None, origin: str | None = None, custom_tools: Collection[str] = ()
+    scenario: str,
+    *,
+    game_version: str | None,
+    origin: str | None = None,
+    custom_tools: Mapping[str, type[Written]] = {},
 ) -> Scenario:
     """Read a scenario with every name checked, items and blocks against `game_version` if that is known."""
     path = locate(scenario)

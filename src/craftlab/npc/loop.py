@@ -2,11 +2,12 @@
 
 import asyncio
 import math
+from collections.abc import Mapping
 
 from pydantic import JsonValue, ValidationError
 
 from craftlab.body.process import BodyFault
-from craftlab.core.errors import SystemFault, shown, suggest
+from craftlab.core.errors import CraftlabError, SystemFault, shown, suggest
 from craftlab.core.mistakes import Written, mistakes
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc.actor import Actor
@@ -101,24 +102,25 @@ async def _recorded_step(actor: Actor, proposal: Proposal) -> Result:
     try:
         if problem:
             return record(problem, args)
-        arguments = await _validate(actor, tool, args)
+        limited_to = None if proposal.source in ("owner", "reflex") else stage.scenario.actors[actor.name].tools
+        arguments = await validate(actor, allowed_tools(limited_to, stage.tools), tool, args)
         args = arguments.model_dump(mode="json", exclude_unset=True)
         return record(await _act(actor, tool, arguments, args), args)
     except Stop as stop:
         return record(stop.result, args)
     except SystemFault as fault:
         return record(actor.effort.with_progress(transient(getattr(fault, "code", "server_error"), str(fault))), args)
+    except CraftlabError as error:  # of a program's own tool; it ends the run
+        record(transient("program_error", str(error)), args)
+        raise
     except asyncio.CancelledError:
         cause = transient("disconnected", stage.fault) if stage.fault else transient("interrupted", "It was cut short.")
         record(actor.effort.with_progress(cause), args)
         raise
 
 
-async def _validate(actor: Actor, name: str, args: JsonValue) -> Written:
+async def validate(actor: Actor, tools: Mapping[str, Tool], name: str, args: JsonValue) -> Written:
     stage = actor.stage
-    tools = allowed_tools(
-        None if actor.acting_for in ("owner", "reflex") else stage.scenario.actors[actor.name].tools, stage.tools
-    )
     if name not in tools:
         raise Stop(invalid("unknown_tool", f"{shown(name)} is not one of your tools. {suggest(name, tools)}"))
     if not isinstance(args, dict):

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, Wra
 
 from craftlab.body.catalog import Catalog
 from craftlab.core.errors import shown, suggest
+from craftlab.core.mistakes import Written
 from craftlab.core.players import require_player_name
 
 MAX_OFFSET = 256
@@ -25,8 +26,8 @@ class Vocabulary:
     people: Collection[str] | None = None
     """The actors, and the players who may be named."""
     catalog: Catalog | None = None
-    custom_tools: Collection[str] | None = None
-    """Those that a Python program has added."""
+    custom_tools: Mapping[str, type[Written]] | None = None
+    """The arguments of those that a Python program has added, by name."""
 
 
 def vocabulary(info: ValidationInfo) -> Vocabulary:

@@ -7,7 +7,7 @@ import dataclasses
 import datetime
 import importlib.metadata
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,8 +21,9 @@ from craftlab.core.records import write_atomically, write_record
 from craftlab.core.sealed import seal
 from craftlab.npc.actor import Actor
 from craftlab.npc.casting import cast
+from craftlab.npc.checks.base import Events
 from craftlab.npc.dialogue import Dialogue
-from craftlab.npc.events import Ended, Event, EventLog, Ready, Started, read_events
+from craftlab.npc.events import Ended, Event, EventLog, Judged, Ready, Started, read_events
 from craftlab.npc.geometry import Frame
 from craftlab.npc.layout import lay_out
 from craftlab.npc.memory_store import MemoryStore, open_memories
@@ -60,6 +61,8 @@ class Plan:
     schedule: Schedule = field(default_factory=Schedule)
     companions: Sequence[Companion] = ()
     tools: Mapping[str, Tool] = field(default_factory=lambda: TOOLS)
+    judges: Sequence[Callable[[Events], Awaitable[Judged]]] = ()
+    """A program's own checks."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,10 @@ async def run_scenario(plan: Plan) -> Run:
         try:
             stage = await _open_stage(plan, events, store, providers, started)
             ended = await perform(stage, [*plan.companions, lambda _: _keep_saving(store)])
+            if plan.judges and ended.reason != "interrupted":
+                happened = read_events(folder)
+                for judge in plan.judges:
+                    events.add(await judge(happened))
         except asyncio.CancelledError:
             ended = Ended(reason="interrupted", detail="It was interrupted before the end.")
         except CraftlabError as error:

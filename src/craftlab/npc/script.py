@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, create_model, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidationInfo, create_model, model_validator
 
-from craftlab.core.mistakes import Written
+from craftlab.core.mistakes import Written, as_input_error
 from craftlab.npc.memory import Line
-from craftlab.npc.names import Count, ItemName, PersonName, Text, listed
+from craftlab.npc.names import Count, ItemName, MobName, PersonName, Text, listed, vocabulary
 from craftlab.npc.observation import Observation
-from craftlab.npc.tools import TOOLS, require_code
+from craftlab.npc.tools import TOOLS, ToolName, require_code
 
 WAIT_SECONDS = 30
 
@@ -37,15 +37,21 @@ class Nearness(Written):
     within: float = Field(gt=0)
 
 
+def _known_code(code: str, info: ValidationInfo) -> str:
+    """A program's own tools declare no codes, so where there may be any, every code may be."""
+    return require_code(code, TOOLS.values()) if vocabulary(info).custom_tools == {} else code
+
+
 class Cue(Written):
     """Something an actor can tell from its observation. All that are given must hold."""
 
-    code: Annotated[str, AfterValidator(lambda code: require_code(code, TOOLS.values()))] | None = None
+    code: Annotated[str, AfterValidator(_known_code)] | None = None
     """The code of the last result."""
     ok: bool | None = None
     """Whether the last call succeeded."""
     heard: HeardLine | None = None
     sees_item: Amount | None = None
+    sees_mob: MobName | None = None
     has: Amount | None = None
     near: Nearness | None = None
     available: PersonName | None = None
@@ -68,6 +74,7 @@ class Cue(Written):
                 self.ok is None or bool(last and last.ok == self.ok),
                 self.heard is None or any(map(self.heard.matches, lines)),
                 self.sees_item is None or lying >= self.sees_item.count,
+                self.sees_mob is None or any(mob.mob == self.sees_mob for mob in seen.mobs),
                 self.has is None or seen.inventory.get(self.has.item, 0) >= self.has.count,
                 near is None or any(a.name == near.target and a.distance <= near.within for a in seen.actors),
                 self.available is None or any(a.name == self.available and not a.busy for a in seen.actors),
@@ -78,6 +85,19 @@ class Cue(Written):
 
 Steps = Annotated[list["Step"], BeforeValidator(listed)]
 _COMPANIONS = {"if": {"then", "else"}, "wait_for": {"seconds", "else"}, "repeat": {"do", "until"}}
+FLOW_KEYS = {"custom", *_COMPANIONS, *(key for keys in _COMPANIONS.values() for key in keys), "test", "otherwise"}
+
+
+class CustomCall(Written):
+    tool: ToolName
+    args: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _fits_the_tool(self, info: ValidationInfo) -> Self:
+        if arguments := (vocabulary(info).custom_tools or {}).get(self.tool):
+            with as_input_error(self.tool):
+                arguments.model_validate(self.args)
+        return self
 
 
 class _Flow(Written):
@@ -95,6 +115,8 @@ class _Flow(Written):
     do: Steps | None = None
     until: Cue | None = None
     """Ends `repeat` early; tested after each round."""
+    custom: CustomCall | None = None
+    """How a call to a Python program's own tool is stored. A script writes it like any other call."""
 
     @classmethod
     def shorthand(cls, data: Any) -> Any:
@@ -103,10 +125,18 @@ class _Flow(Written):
             return {key: {} if value is None and key in TOOLS else value for key, value in data.items()}
         return data
 
+    @model_validator(mode="before")
+    @classmethod
+    def _custom_call(cls, data: Any, info: ValidationInfo) -> Any:
+        for name in vocabulary(info).custom_tools or ():
+            if data == name or (isinstance(data, dict) and list(data) == [name]):
+                return {"custom": {"tool": name, "args": None if data == name else data[name]}}
+        return data
+
     @model_validator(mode="after")
     def _one_thing(self) -> Self:
         keys = {type(self).model_fields[name].alias or name for name in self.model_fields_set}
-        heads = sorted(keys & {*TOOLS, *_COMPANIONS})
+        heads = sorted(keys & {*TOOLS, *_COMPANIONS, "custom"})
         if len(heads) != 1:
             found = f"this one has {' and '.join(heads)}. Start each with a dash" if heads else "this one has none"
             raise ValueError(f"a step is one tool call, or if, wait_for or repeat; {found}.")
@@ -119,7 +149,7 @@ class _Flow(Written):
     def call(self) -> tuple[str, dict[str, JsonValue]] | None:
         for name in self.model_fields_set & TOOLS.keys():
             return name, getattr(self, name).model_dump(mode="json", exclude_unset=True)
-        return None
+        return (self.custom.tool, self.custom.args) if self.custom else None
 
 
 if TYPE_CHECKING:

@@ -32,8 +32,10 @@ def _declared(tool: Tool) -> tuple[dict[str, dict[str, Any]], list[str]]:
     schema, properties = tool.arguments.model_json_schema(), {}
     for name, full in schema["properties"].items():
         if name not in tool.fine_print:
-            kind = full.get("anyOf", [full])[0]["type"]
-            properties[name] = {"type": kind} | ({"items": {"type": "number"}} if kind == "array" else {})
+            first = full.get("anyOf", [full])[0]
+            properties[name] = {key: first[key] for key in ("type", "enum") if key in first}
+            if first["type"] == "array":
+                properties[name]["items"] = {"type": "number"}
     return properties, schema.get("required", [])
 
 
@@ -83,7 +85,8 @@ def _object(properties: dict[str, Any]) -> dict[str, Any]:
 def _constrained(offer: Offer, name: str) -> dict[str, Any]:
     if name in offer.choices:
         return {"enum": offer.choices[name]}
-    schema = offer.properties[name]
+    if "enum" in (schema := offer.properties[name]):
+        return {"enum": schema["enum"]}
     bounds = {
         "string": {"minLength": 1, "maxLength": MAX_OFFERED_TEXT},
         "array": {"minItems": 3, "maxItems": 3},

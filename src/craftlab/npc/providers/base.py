@@ -59,7 +59,7 @@ def plain_json(value: object, edit: Callable[[str], str] = str, depth: int = 0) 
         return "(nested too deeply)"
     if isinstance(value, dict):
         return {str(plain_json(str(key), edit)): plain_json(item, edit, depth + 1) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [plain_json(item, edit, depth + 1) for item in value]
     if (
         value is None

@@ -108,10 +108,12 @@ class Modelled(Provider):
         role = scenario.actors[actor.name]
         # Each turn brings a fresh observation, and an actor in an endless run rests instead of finishing.
         unneeded = {"observe", "finish" if scenario.until_stopped else "", "" if actor.memory.entries() else "recall"}
-        allowed = allowed_tools(role.tools)
-        tools = [tool for tool in allowed.values() if tool.name not in unneeded] or list(allowed.values())
+        allowed = allowed_tools(role.tools, actor.stage.tools).values()
+        tools = [t for t in allowed if t.name not in unneeded and (not t.applies or t.applies(actor, seen))]
         dead_ends = actor.dead_ends.current(seen, actor.stage.schedule.now())
-        situation = Situation(actor.name, role.persona, role.goal, seen, tools, dead_ends, actor.memory.last_failure)
+        situation = Situation(
+            actor.name, role.persona, role.goal, seen, tools or list(allowed), dead_ends, actor.memory.last_failure
+        )
         request = build_request(situation, self._service.mode)
         if not self._warned and not all(text.strip() in request.system for text in (role.persona, role.goal or "")):
             self._warned = True

@@ -11,7 +11,7 @@ from craftlab.core.records import Record
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.actor import Actor
 from craftlab.npc.effort import CUTS
-from craftlab.npc.events import Event, Proposed, Ready, Started, read_events
+from craftlab.npc.events import Event, Proposed, Ready, Started, Stepped, read_events
 from craftlab.npc.providers.base import Proposal, Provider, Retire
 from craftlab.npc.replaying.order import RecordedOrder, Take, takes_of
 from craftlab.npc.replaying.puppets import Puppets
@@ -96,6 +96,10 @@ async def replay(
     events, scenario = read_events(folder), read_scenario(folder)
     for problem in verify(folder).problems:
         log.warning("The recording is not verified: %s", problem)
+    if foreign := [e.tool for e in events if isinstance(e, Stepped) and "calls" in e.result.details]:
+        raise InputError(f"{folder} cannot be replayed: it used {foreign[0]}, a tool of a Python program's own.")
+    own_checks = {name: parts for name, parts in scenario.checks.items() if not any(c.custom for c in parts)}
+    scenario = scenario.model_copy(update={"checks": own_checks})
     takes, order = takes_of(events), RecordedOrder()
     recorded = transcribe(scenario, events)
     if not recorded.steps and recorded.final.status in ("error", "interrupted"):

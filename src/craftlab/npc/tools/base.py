@@ -2,8 +2,8 @@
 
 import inspect
 import typing
-from collections.abc import Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from craftlab.body.messages import Cell, Point, SeenPlayer, View
@@ -24,21 +24,21 @@ class Tool:
     description: str
     arguments: type[Written]
     run: Action
-    succeeds: list[str]
-    blocks: list[str]
+    succeeds: Sequence[str] = ()
+    blocks: Sequence[str] = ()
     """Its own codes, beyond those that `find_person` gives."""
-    choices: Mapping[str, Chooser]
+    choices: Mapping[str, Chooser] = field(default_factory=dict)
     """For each argument that names something, what a model may choose from now."""
-    one_of: tuple[str, ...]
+    one_of: tuple[str, ...] = ()
     """Arguments of which exactly one is given."""
-    fine_print: tuple[str, ...]
+    fine_print: tuple[str, ...] = ()
     """Optional arguments that are not worth a model's tokens."""
-    walks: bool
-    long: bool
+    walks: bool = False
+    long: bool = False
     """Long work. The loop holds it to its `seconds`, lets speech and pain cut it short, and adds its progress."""
-    yields: bool
+    yields: bool = False
     """A reflex may cut it short, as it may all long work."""
-    applies: Condition | None
+    applies: Condition | None = None
     """Whether it is worth offering to a model now, beyond what `choices` tells."""
 
 

@@ -1,0 +1,103 @@
+"""A run with what a program adds to it."""
+
+import asyncio
+import concurrent.futures
+import contextlib
+import functools
+import threading
+from collections.abc import Coroutine, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from craftlab.body.messages import Cell
+from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.mistakes import as_input_error
+from craftlab.core.signals import run_interruptibly
+from craftlab.npc.casting import with_model
+from craftlab.npc.checks.base import Events
+from craftlab.npc.events import Judged
+from craftlab.npc.extending.calling import Function, ProgramError, call, name_of
+from craftlab.npc.extending.provider import Programmed
+from craftlab.npc.extending.tools import as_tool
+from craftlab.npc.loading import load_scenario
+from craftlab.npc.models.endpoints import Trust
+from craftlab.npc.models.settings import ModelChoice
+from craftlab.npc.run import Plan, run_scenario
+from craftlab.npc.scenario import Scenario
+from craftlab.npc.tools import TOOLS
+from craftlab.server.choice import ServerChoice
+
+T = TypeVar("T")
+
+
+class Program:
+    def __init__(
+        self, tools: Sequence[Function], checks: Sequence[Function], providers: Mapping[str, Function]
+    ) -> None:
+        self._tools = {tool.name: tool for tool in map(as_tool, tools)}
+        self._checks = {name_of(check, "check"): check for check in checks}
+        self._providers = providers
+        if len(self._tools) < len(tools) or len(self._checks) < len(checks):
+            raise InputError("Two tools, or two checks, have the same name.")
+
+    def run(
+        self,
+        name: str,
+        server: ServerChoice,
+        out: Path | None,
+        seed: int,
+        model: str | None,
+        base_url: str | None,
+        origin: Cell | None,
+    ) -> dict[str, Any]:
+        place = origin and ",".join(map(str, origin))
+        custom = {tool.name: tool.arguments for tool in self._tools.values()}
+        loading = load_scenario(name, game_version=server.expected_version, origin=place, custom_tools=custom)
+        plan = Plan(self._extended(_wait_for(loading)), server, out, seed, tools=TOOLS | self._tools)
+        plan.providers = {actor: Programmed(function) for actor, function in self._providers.items()}
+        plan.judges = [functools.partial(_judge, *check) for check in self._checks.items()]
+        if model:
+            with as_input_error("model"):
+                choice = ModelChoice.model_validate({"name": model, "base_url": base_url})
+            plan.scenario, plan.trust = with_model(plan.scenario, choice), Trust({(choice.provider, choice.base_url)})
+        elif base_url:
+            raise InputError("base_url goes with model.")
+        run = _wait_for(run_scenario(plan))
+        if run.interrupted:
+            raise KeyboardInterrupt
+        if isinstance(run.error, ProgramError | InputError):
+            error = run.error.__cause__ or run.error
+            error.add_note(f"The run's folder is {run.folder}")
+            raise error
+        return run.transcript.model_dump(mode="json") | {"run_dir": str(run.folder)}
+
+    def _extended(self, scenario: Scenario) -> Scenario:
+        for actor in self._providers.keys() - scenario.actors.keys():
+            raise InputError(f"{shown(actor)} is not an actor of {scenario.name}. {suggest(actor, scenario.actors)}")
+        for check in self._checks.keys() & scenario.checks.keys():
+            raise InputError(f"{scenario.name} already has a check named {check}. Rename one of the two.")
+        return scenario.changed(checks={check: {"custom": {"name": check}} for check in self._checks})
+
+
+async def _judge(name: str, function: Function, events: Events) -> Judged:
+    verdict = await call(f"The check {name}", function, [event.model_dump(mode="json") for event in events])
+    passed, why = verdict if isinstance(verdict, tuple) and len(verdict) == 2 else (verdict, None)
+    if not isinstance(passed, bool):
+        raise InputError(f"The check {name} must return True or False, alone or with a reason; not {shown(verdict)}.")
+    return Judged(check=name, passed=passed, why=f"{name} returned {passed}" if why is None else str(why))
+
+
+def _wait_for(work: Coroutine[Any, Any, T]) -> T:
+    """Also in another thread, and in a notebook, whose own event loop is running."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return run_interruptibly(work) if threading.current_thread() is threading.main_thread() else asyncio.run(work)
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+    with contextlib.closing(loop), concurrent.futures.ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(loop.run_until_complete, task).result()
+        except KeyboardInterrupt:
+            loop.call_soon_threadsafe(task.cancel)
+            raise
