@@ -1,4 +1,4 @@
 // Windows: crafting, chests and furnaces.
 
 /** @type {import("../types").Plugin[]} */
-module.exports = [];
+module.exports = ["storage", "crafting", "windows", "chests", "furnaces"].map((name) => require(`./${name}`));

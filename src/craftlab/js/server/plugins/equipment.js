@@ -1,4 +1,5 @@
 // What a player holds and wears: the command that sets it, and what others are shown.
+const { stackOf, toWire } = require("../containers/stacks");
 const { Refusal } = require("./commands");
 
 /** @typedef {import("../types").Player} Player */
@@ -12,6 +13,7 @@ const SLOTS = new Map([
   ["armor.chest", 6],
   ["armor.head", 5],
 ]);
+const NAMES = [...SLOTS.keys()];
 const MORE_FOLLOW = -128;
 
 /** @type {(player: Player, name: string) => number} */
@@ -20,13 +22,11 @@ const slotOf = (player, name) => Number(SLOTS.get(name)) + (name === "weapon.mai
 /** @type {import("../types").Plugin} */
 module.exports = {
   server(serv) {
-    const Item = /** @type {any} */ (require("prismarine-item"))(serv.registry);
-
     /** @type {(player: Player, slot: string, name: string, enchantments?: string) => string} */
     function replace(player, slot, name, enchantments = "") {
       if (!SLOTS.has(slot)) throw new Refusal(`Unknown slot '${slot}'`);
       if (!Object.hasOwn(serv.registry.itemsByName, name)) throw new Refusal(`Unknown item 'minecraft:${name}'`);
-      const item = new Item(serv.registry.itemsByName[name].id, 1);
+      const item = stackOf(serv.registry, serv.registry.itemsByName[name].id, 1);
       const levels = [...enchantments.matchAll(/(\w+):(\d+)/g)].map(([, kind, level]) => [kind, Number(level)]);
       item.levels = Object.fromEntries(levels);
       player.inventory.updateSlot(slotOf(player, slot), item);
@@ -37,7 +37,7 @@ module.exports = {
 
     /** @param {Player} player */
     function packet(player) {
-      const equipments = [...SLOTS.keys()].map((name, slot) => ({ slot, item: Item.toNotch(player.equipped(name)) }));
+      const equipments = NAMES.map((name, slot) => ({ slot, item: toWire(player.equipped(name)) }));
       for (const entry of equipments.slice(0, -1)) entry.slot |= MORE_FOLLOW;
       return { entityId: player.id, equipments };
     }
@@ -46,9 +46,9 @@ module.exports = {
     });
     serv.on("tickEnd", () => {
       for (const player of serv.players) {
-        const shown = [...SLOTS.keys()].map((name) => player.equipped(name)?.name).join();
-        if (shown !== player.shownEquipment) serv.tellViewers(player, "entity_equipment", packet(player));
-        player.shownEquipment = shown;
+        if (NAMES.every((name, i) => player.equipped(name)?.type === player.shownEquipment?.[i])) continue;
+        player.shownEquipment = NAMES.map((name) => player.equipped(name)?.type);
+        serv.tellViewers(player, "entity_equipment", packet(player));
       }
     });
   },

@@ -2,9 +2,11 @@
 // Distances are in blocks and speeds in blocks a tick.
 const crypto = require("node:crypto");
 const { Vec3 } = require("vec3");
+const { resized, stackOf, toWire } = require("../containers/stacks");
 
 /** @typedef {import("../types").Entity} Entity */
 /** @typedef {import("../types").Player} Player */
+/** @typedef {import("../containers/stacks").Stack} Stack */
 
 const THROW_HEIGHT = 1.32;
 const THROW_SPEED = 0.3;
@@ -37,34 +39,42 @@ function throwVelocity(player) {
 /** @type {import("../types").Plugin} */
 module.exports = {
   server(serv) {
-    const Item = /** @type {any} */ (require("prismarine-item"))(serv.registry);
     const itemType = serv.registry.entitiesByName.item.id;
-    const all = () => Object.values(serv.entities).filter((entity) => entity.entityType === itemType);
+    /** @type {Set<Entity>} */
+    const lying = new Set();
+    const all = () => [...lying];
 
-    /** @type {(at: Vec3, velocity: Vec3, itemId: number, count: number, delay: number) => void} */
-    function spawn(at, velocity, itemId, count, delay) {
+    /** @type {(at: Vec3, velocity: Vec3, stack: Stack, delay: number) => void} */
+    function spawn(at, velocity, stack, delay) {
       const item = serv.initEntity("object", itemType, serv.overworld, at);
-      Object.assign(item, { uuid: crypto.randomUUID(), velocity, itemId, count, delay, age: 0, onGround: false });
+      Object.assign(item, { uuid: crypto.randomUUID(), velocity, delay, age: 0, onGround: false });
+      Object.assign(item, { itemId: stack.type, count: stack.count, stack: () => resized(stack, item.count) });
       item.describe = () => ({
         entityId: item.id,
-        metadata: [{ key: STACK_KEY, type: "item_stack", value: Item.toNotch(new Item(itemId, item.count)) }],
+        metadata: [{ key: STACK_KEY, type: "item_stack", value: toWire(item.stack()) }],
       });
+      lying.add(item);
     }
 
+    /** @type {(player: Player, stack: Stack) => void} */
+    serv.throwStack = (player, stack) =>
+      spawn(player.position.offset(0, THROW_HEIGHT, 0), throwVelocity(player), stack, THROWN_DELAY_TICKS);
     /** @type {(player: Player, itemId: number, count: number) => void} */
-    serv.throwItem = (player, itemId, count) =>
-      spawn(player.position.offset(0, THROW_HEIGHT, 0), throwVelocity(player), itemId, count, THROWN_DELAY_TICKS);
+    serv.throwItem = (player, itemId, count) => serv.throwStack(player, stackOf(serv.registry, itemId, count));
 
-    /** @type {(centre: Vec3, itemId: number, count: number) => void} As a broken block or a dead mob leaves it. */
-    serv.dropAt = (centre, itemId, count) => {
+    /** @type {(centre: Vec3, stack: Stack) => void} As a broken block or a dead mob leaves it. */
+    serv.dropStack = (centre, stack) => {
       const spread = (/** @type {number} */ most) => (2 * Math.random() - 1) * most;
       const at = centre.offset(spread(0.25), spread(0.25) - SIZE / 2, spread(0.25));
-      spawn(at, new Vec3(spread(0.1), 0.2, spread(0.1)), itemId, count, DUG_DELAY_TICKS);
+      spawn(at, new Vec3(spread(0.1), 0.2, spread(0.1)), stack, DUG_DELAY_TICKS);
     };
+    /** @type {(centre: Vec3, itemId: number, count: number) => void} */
+    serv.dropAt = (centre, itemId, count) => serv.dropStack(centre, stackOf(serv.registry, itemId, count));
 
     /** @type {(item: Entity, count: number) => void} */
     function setCount(item, count) {
       item.count = count;
+      if (count === 0) lying.delete(item);
       if (count === 0) delete serv.entities[item.id];
       else serv.tellViewers(item, "entity_metadata", item.describe());
     }
@@ -119,7 +129,7 @@ module.exports = {
         const height = item.position.y - player.position.y;
         const touches =
           sideways(item.position, player.position) < REACH.sideways && height > -REACH.below && height < REACH.above;
-        const taken = touches && player.health > 0 ? player.take(item.itemId, item.count) : 0;
+        const taken = touches && item.count > 0 ? player.takeStack(item.stack()) : 0;
         if (taken === 0) continue;
         serv.tellViewers(item, "collect", {
           collectedEntityId: item.id,
@@ -151,5 +161,10 @@ module.exports = {
         return inside.length ? `Killed ${inside.length} entities` : "No entity was found";
       },
     );
+  },
+
+  player(player, serv) {
+    /** @param {Stack | null} stack */
+    player.throwStack = (stack) => stack && serv.throwStack(player, stack);
   },
 };

@@ -1,0 +1,84 @@
+// Stacks of items, and the slots that hold them. A stack's `wear` and enchantment `levels` go wherever it goes.
+
+/** @typedef {import("prismarine-item").Item & {wear?: number, levels?: Record<string, number>}} Stack */
+/**
+ * @typedef {object} Slot
+ * @property {() => Stack | null} get
+ * @property {(stack: Stack | null) => void} set
+ * @property {(stack: Stack) => number} holds How many of such a stack may be put here.
+ * @property {() => void} [taken] Of a crafting result, which is taken whole: uses up the ingredients.
+ */
+
+const EMPTY = { itemCount: 0 };
+
+/** @type {(registry: any, type: number, count: number) => Stack} */
+function stackOf(registry, type, count) {
+  const { name, displayName, stackSize } = registry.items[type];
+  return /** @type {Stack} */ ({ type, count, name, displayName, stackSize });
+}
+
+/** @type {(stack: Stack, count: number) => Stack | null} */
+const resized = (stack, count) => (count > 0 ? /** @type {Stack} */ ({ ...stack, count }) : null);
+
+/** @type {(a: Stack | null, b: Stack | null) => boolean} Whether they differ in nothing but their counts. */
+const alike = (a, b) => Boolean(a && b && a.type === b.type && (a.wear ?? 0) === (b.wear ?? 0));
+
+/** @type {(a: Stack | null, b: Stack | null) => boolean} */
+const same = (a, b) => (a && b ? a.count === b.count && alike(a, b) : !a && !b);
+
+/** @param {Stack | null | undefined} stack */
+function toWire(stack) {
+  if (!stack) return EMPTY;
+  const components = stack.wear ? [{ type: "damage", data: stack.wear }] : [];
+  const counts = { addedComponentCount: components.length, removedComponentCount: 0 };
+  return { itemCount: stack.count, itemId: stack.type, ...counts, components, removeComponents: [] };
+}
+
+/** @type {(wire: any) => Stack | null} Only enough of it to compare. */
+function fromWire(wire) {
+  const wear = wire.components?.find((/** @type {any} */ part) => part.type === "damage")?.data;
+  return wire.itemCount ? /** @type {Stack} */ ({ type: wire.itemId, count: wire.itemCount, wear }) : null;
+}
+
+/** @type {(stacks: (Stack | null)[], index: number, holds?: Slot["holds"]) => Slot} */
+const slotIn = (stacks, index, holds = (stack) => stack.stackSize) => ({
+  get: () => stacks[index],
+  set: (stack) => {
+    stacks[index] = stack;
+  },
+  holds,
+});
+
+/** @type {(slot: Slot, stack: Stack) => number} */
+function roomIn(slot, stack) {
+  const there = slot.get();
+  return there && !alike(there, stack) ? 0 : Math.max(slot.holds(stack) - (there?.count ?? 0), 0);
+}
+
+/** @type {(slot: Slot, stack: Stack, most: number) => number} Returns how many went in. */
+function add(slot, stack, most) {
+  const added = Math.min(most, roomIn(slot, stack));
+  if (added > 0) slot.set(resized(stack, (slot.get()?.count ?? 0) + added));
+  return added;
+}
+
+/** @type {(slots: Slot[], stack: Stack) => number} Onto started stacks first. Returns how many went in. */
+function spread(slots, stack) {
+  let left = stack.count;
+  for (const slot of [...slots.filter((it) => it.get()), ...slots.filter((it) => !it.get())]) {
+    left -= add(slot, stack, left);
+  }
+  return stack.count - left;
+}
+
+/** @type {(slot: Slot, most: number) => Stack | null} */
+function remove(slot, most) {
+  const stack = slot.get();
+  if (!stack || most <= 0) return null;
+  const count = slot.taken ? stack.count : Math.min(most, stack.count);
+  if (slot.taken) slot.taken();
+  else slot.set(resized(stack, stack.count - count));
+  return resized(stack, count);
+}
+
+module.exports = { add, alike, fromWire, remove, resized, roomIn, same, slotIn, spread, stackOf, toWire };
