@@ -24,19 +24,23 @@ module.exports = {
       return containers.get(`${at}`);
     };
 
-    /** @type {(at: Vec3) => void} Call it before a block is broken. One that a command replaces spills nothing. */
-    serv.spill = (at) => {
-      const stacks = containers.get(`${at}`)?.stacks ?? [];
-      for (const stack of stacks) if (stack) serv.dropStack(at.offset(0.5, 0.5, 0.5), stack);
-      stacks.fill(null);
-    };
-
+    /** @type {Map<string, Container>} Whose block has gone in this tick. */
+    const removed = new Map();
     serv.on("blockChanged", (/** @type {Vec3} */ at) => {
       const container = containers.size ? containers.get(`${at}`) : undefined;
       if (!container || container.type === serv.registry.blocksByStateId[world.getBlockStateId(at)].id) return;
       container.gone = true;
-      container.stacks.fill(null);
       containers.delete(`${at}`);
+      removed.set(`${at}`, container);
+    });
+    serv.on("tickEnd", () => removed.clear());
+
+    // A container that a command replaces spills nothing.
+    serv.on("blockBroken", (/** @type {{position: Vec3, type: number}} */ { position, type }) => {
+      const container = removed.get(`${position}`);
+      if (container?.type !== type) return;
+      removed.delete(`${position}`);
+      for (const stack of container.stacks) if (stack) serv.dropStack(position.offset(0.5, 0.5, 0.5), stack);
     });
 
     /** @type {(at: Vec3, slot: number, name: string, count?: number) => string} */
