@@ -1,4 +1,4 @@
 // The shape of the world.
 
 /** @type {import("../types").Plugin[]} */
-module.exports = [];
+module.exports = [require("./surface")];

@@ -16,6 +16,7 @@ module.exports = {
       player.updateView();
       return `Teleported ${player.username} to ${coordinates(to).join(", ")}`;
     }
+    serv.teleport = teleport;
     serv.addCommand("tp <player> <point> <number> <number>", teleport);
     serv.addCommand("execute in minecraft:overworld run tp <player> <point> <number> <number>", teleport);
   },
