@@ -1,8 +1,12 @@
 // Finding, digging, placing and using blocks.
+const { attach, landmarks } = require("./landmarks");
 
-/** @type {(member: import("../crew").Member) => void} */
-const attach = () => {};
-/** @type {(member: import("../crew").Member) => object[]} */
-const landmarks = () => [];
+const operations = {
+  ...require("./search").operations,
+  ...require("./region").operations,
+  ...require("./hold").operations,
+  ...require("./dig").operations,
+  ...require("./click").operations,
+};
 
-module.exports = { attach, landmarks, operations: {} };
+module.exports = { attach, landmarks, operations };

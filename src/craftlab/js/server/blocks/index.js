@@ -1,4 +1,4 @@
 // Digging, placing and using blocks.
 
 /** @type {import("../types").Plugin[]} */
-module.exports = [];
+module.exports = [require("./digging"), require("./placing"), require("./switches"), require("./support")];

@@ -1,10 +1,17 @@
 // Blocks: which chunks are loaded and kept, and the commands for them.
 const { Vec3 } = require("vec3");
+const { valuesOf, withState } = require("../blocks/states");
 const { chunkOf } = require("./chunks");
 const { Refusal } = require("./commands");
 
 const MAX_FILL = 32768;
 const [MIN_Y, MAX_Y] = [-64, 319];
+
+/** What may follow a block's name: nothing, or up to 8 states in brackets. */
+const STATES = ["", ...Array.from({ length: 8 }, (_, n) => `[${"<word>=<word>,".repeat(n)}<word>=<word>]`)];
+
+/** @param {string[]} words */
+const pairsOf = (words) => words.flatMap((word, i) => (i % 2 ? [] : [[word, words[i + 1]]]));
 
 /** @type {import("../types").Plugin} */
 module.exports = {
@@ -31,6 +38,12 @@ module.exports = {
 
     serv.requireLoaded = requireLoaded;
 
+    /** @type {(at: Vec3) => any} Null outside the world and in a chunk that is not loaded. */
+    serv.blockAt = (at) => {
+      const block = at.y < MIN_Y || at.y > MAX_Y ? null : world.sync.getBlock(at);
+      return block && Object.assign(block, { position: at.floored() });
+    };
+
     /** Set a block, and tell those who have its chunk. Emits "blockChanged" with the position and the old state.
      * @type {(at: Vec3, stateId: number) => void} */
     serv.changeBlock = (at, stateId) => {
@@ -51,6 +64,20 @@ module.exports = {
       return serv.registry.blocksByName[name];
     }
 
+    /** @type {(name: string, words: string[]) => number} `words` are states and their values, in turn. */
+    function stateNamed(name, words) {
+      const block = blockNamed(name);
+      const pairs = pairsOf(words);
+      for (const [key, value] of pairs) {
+        const state = block.states.find((/** @type {{name: string}} */ it) => it.name === key);
+        if (!state) throw new Refusal(`Block minecraft:${name} does not have property '${key}'`);
+        if (!valuesOf(state).includes(value)) {
+          throw new Refusal(`Block minecraft:${name} does not accept '${value}' for ${key} property`);
+        }
+      }
+      return withState(serv.registry, block.defaultState, Object.fromEntries(pairs));
+    }
+
     serv.addCommand("forceload add <int> <int>", (/** @type {number} */ x, /** @type {number} */ z) => {
       if (forced.has(chunkOf({ x, z }))) return "No chunks were marked for force loading";
       forced.add(chunkOf({ x, z }));
@@ -63,14 +90,20 @@ module.exports = {
       return `Unmarked chunk [${x >> 4}, ${z >> 4}] in minecraft:overworld for force loading`;
     });
 
-    serv.addCommand("execute if block <block> <id>", (/** @type {Vec3} */ at, /** @type {string} */ name) => {
+    /** @type {(at: Vec3, name: string, ...states: string[]) => string} Only the states that are named must match. */
+    function test(at, name, ...states) {
+      stateNamed(name, states);
       requireLoaded(at);
-      return world.sync.getBlockType(at) === blockNamed(name).id ? "Test passed" : "Test failed";
-    });
+      const block = serv.blockAt(at);
+      const matches =
+        block.name === name && pairsOf(states).every(([key, value]) => String(block.getProperties()[key]) === value);
+      return matches ? "Test passed" : "Test failed";
+    }
+    for (const states of STATES) serv.addCommand(`execute if block <block> <id>${states}`, test);
 
-    /** @type {(a: Vec3, b: Vec3, name: string) => string} */
-    function fill(a, b, name) {
-      const { defaultState } = blockNamed(name);
+    /** @type {(a: Vec3, b: Vec3, name: string, ...states: string[]) => string} */
+    function fill(a, b, name, ...states) {
+      const stateId = stateNamed(name, states);
       const [low, high] = [a.min(b), a.max(b)];
       const volume = high.minus(low).offset(1, 1, 1).volume();
       if (volume > MAX_FILL) return `Too many blocks in the specified area (maximum ${MAX_FILL}, specified ${volume})`;
@@ -81,10 +114,10 @@ module.exports = {
         }
       }
       positions.forEach(requireLoaded);
-      const differing = positions.filter((at) => world.sync.getBlockStateId(at) !== defaultState);
-      for (const at of differing) serv.changeBlock(at, defaultState);
+      const differing = positions.filter((at) => world.sync.getBlockStateId(at) !== stateId);
+      for (const at of differing) serv.changeBlock(at, stateId);
       return differing.length ? `Successfully filled ${differing.length} block(s)` : "No blocks were filled";
     }
-    serv.addCommand("fill <block> <block> <id>", fill);
+    for (const states of STATES) serv.addCommand(`fill <block> <block> <id>${states}`, fill);
   },
 };

@@ -1,0 +1,77 @@
+"""A bot's primitives for blocks. Every result is what the server showed."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal
+
+from craftlab.body.bot import Bot
+from craftlab.body.messages import Cell, Pile
+from craftlab.core.records import Record
+
+DIG_SECONDS = 45
+"""Obsidian takes 9.4 s, and five times that under water."""
+
+
+class Found(Record):
+    block: str
+    at: Cell
+    exposed: bool
+    distance: float
+
+
+class Block(Record):
+    block: str
+    """Empty where the chunk is not loaded."""
+    state: dict[str, str]
+
+
+class Region(Record):
+    names: list[str]
+    cells: list[int]
+    """Indexes into `names`, in the order x, z, y."""
+
+
+class Dug(Record):
+    code: Literal["dug", "changed", "refused"]
+    """`changed`: the block was not the one named, or someone else removed it first."""
+    drops: list[Pile]
+    broke: str | None
+    """The tool that this wore out."""
+
+
+class Clicked(Record):
+    clicked: Block
+    across: Block
+
+
+async def find(
+    bot: Bot,
+    names: Iterable[str],
+    radius: int,
+    most: int,
+    inside: Sequence[tuple[Cell, Cell]] | None = None,
+    skip: Collection[Cell] = (),
+) -> list[Found]:
+    """The nearest first: up to `most` that are exposed, and as many that are buried."""
+    found = await bot.ask("find", names=list(names), radius=radius, most=most, inside=inside, skip=list(skip))
+    return [Found.model_validate(block) for block in found]
+
+
+async def region(bot: Bot, low: Cell, high: Cell) -> Region:
+    return Region.model_validate(await bot.ask("region", low=low, high=high))
+
+
+async def inspect(bot: Bot, cell: Cell) -> Block:
+    return Block.model_validate(await bot.ask("inspect", at=cell))
+
+
+async def hold(bot: Bot, item: str | None) -> bool:
+    """Take an item into the main hand, or with None empty it. False if there is no such item, or no free slot."""
+    return bool(await bot.ask("hold", item=item))
+
+
+async def dig(bot: Bot, cell: Cell, block: str) -> Dug:
+    return Dug.model_validate(await bot.act("dig", DIG_SECONDS, at=cell, block=block))
+
+
+async def click(bot: Bot, cell: Cell, face: Cell, *, sneak: bool = False, yaw: float | None = None) -> Clicked:
+    return Clicked.model_validate(await bot.ask("click", at=cell, face=face, sneak=sneak, yaw=yaw))

@@ -1,0 +1,60 @@
+// A right click on a block, which uses it or places what is held.
+const { Vec3 } = require("vec3");
+const { ticks } = require("../crew");
+const { roundTrip } = require("../sync");
+const { inspect } = require("./region");
+
+/** @typedef {import("./sections").Cell} Cell */
+/**
+ * @typedef {object} Click
+ * @property {Cell} at
+ * @property {Cell} face A step along one axis.
+ * @property {boolean} sneak Which keeps the block from being used.
+ * @property {number | null} yaw In the game's degrees, to place a block that way round; otherwise the bot faces the click.
+ */
+
+const FACES = ["0,-1,0", "0,1,0", "0,0,-1", "0,0,1", "-1,0,0", "1,0,0"];
+
+/**
+ * Nothing is predicted. The server answers a click with the block and its neighbour across the face, and so does this.
+ * @param {import("../crew").Member} member
+ * @param {Click} request
+ */
+async function click(member, { at, face, sneak, yaw }) {
+  const { bot } = member;
+  const { signal } = member.effort;
+  const location = new Vec3(...at);
+  // A little below the middle of a side, so that slabs and stairs lie on the bottom.
+  const cursor = new Vec3(...face).scale(0.5).offset(0.5, face[1] ? 0.5 : 0.4, 0.5);
+  await bot.lookAt(location.plus(cursor), true);
+  if (yaw !== null) await bot.look(Math.PI - (yaw * Math.PI) / 180, bot.entity.pitch, true);
+  if (sneak) bot.setControlState("sneak", true);
+  try {
+    await bot.waitForTicks(1); // which sends the look
+    if (!signal.aborted) {
+      const aim = {
+        cursorX: cursor.x,
+        cursorY: cursor.y,
+        cursorZ: cursor.z,
+        insideBlock: false,
+        worldBorderHit: false,
+      };
+      bot._client.write("block_place", {
+        hand: 0,
+        location,
+        direction: FACES.indexOf(String(face)),
+        ...aim,
+        sequence: 0,
+      });
+      bot.swingArm("right");
+    }
+  } finally {
+    if (sneak) bot.setControlState("sneak", false);
+  }
+  await ticks(1.5); // the slot is sent at the end of the server's tick
+  await roundTrip(member);
+  const across = /** @type {Cell} */ (at.map((v, i) => v + face[i]));
+  return { clicked: inspect(member, { at }), across: inspect(member, { at: across }) };
+}
+
+module.exports = { operations: { click } };

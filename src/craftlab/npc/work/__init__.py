@@ -1,0 +1,1 @@
+"""What the tools for work are made of."""

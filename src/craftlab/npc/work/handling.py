@@ -1,0 +1,114 @@
+"""What the tools do with single blocks: find, reach, dig and place. Cells are in world coordinates.
+
+Each raises `Stop` with one of `CODES` when the world says no.
+"""
+
+import math
+from collections.abc import Iterable
+
+from craftlab.body import blocks
+from craftlab.body.messages import Cell, Point
+from craftlab.npc.actor import Actor
+from craftlab.npc.geometry import cell_of, flat_distance
+from craftlab.npc.results import Stop, blocked
+from craftlab.npc.tools.base import require_work_area
+from craftlab.npc.tools.items import require_held
+from craftlab.npc.work.claims import shared, working_on
+from craftlab.npc.work.ground import DOWN, REACH, Ground, above, body_of, feet_in, gap, widened
+from craftlab.npc.work.hands import missing_tool, put_block, survey, where
+from craftlab.npc.work.quarry import WALK_SECONDS, Quarry
+from craftlab.server.setup import Box
+
+CODES = "no_path no_room missing_item missing_tool outside_work_area refused"
+SEARCH_BLOCKS = 48
+_ARRIVED = 0.45
+_ROOM_BLOCKS = 8
+_PLACE_TRIES = 4
+
+
+async def nearest(actor: Actor, names: Iterable[str], most: int, *, radius: int = SEARCH_BLOCKS) -> list[Cell]:
+    """Blocks of these kinds that are open to view, the nearest first, in a work area or not."""
+    return [found.at for found in await blocks.find(actor.bot, names, radius, most) if found.exposed]
+
+
+async def reach(actor: Actor, cell: Cell, *, within: float = REACH) -> None:
+    """Walk to where the block is in reach and in sight, and is neither underfoot nor in the actor's own place."""
+    here = (await actor.bot.view()).position
+    if not (await blocks.inspect(actor.bot, cell)).block:
+        await actor.bot.walk(feet_in(cell), within=24, seconds=flat_distance(here, cell) + WALK_SECONDS)
+    ground = await survey(actor, widened(Box(cell, cell), 5, 7, 5))
+
+    def will_do(feet: Point, most: float) -> bool:
+        clear = cell not in widened(body_of(feet), 0, 1, 0)
+        return clear and gap(feet, cell) <= most and ground.sees(feet, cell)
+
+    if will_do((await actor.bot.view()).position, within):
+        return
+    stands = [feet_in(stand) for stand in widened(Box(cell, cell), 3, 5, 3).cells() if ground.can_stand(stand)]
+    # Arrival is not exact, and a player at the edge of the next cell overhangs this one.
+    beside = [feet for feet in stands if flat_distance(feet, feet_in(cell)) > 1.1 or feet[1] + 1 < cell[1]]
+    for choice, slack in ((beside, _ARRIVED), ([feet for feet in stands if feet not in beside], 0.19)):
+        goals = [feet for feet in choice if will_do(feet, within - _ARRIVED)]
+        seconds = flat_distance(here, cell) + WALK_SECONDS
+        if goals and (await actor.bot.walk(goals, within=slack, seconds=seconds)).code == "arrived":
+            return
+    raise Stop(blocked("no_path", f"There is no way to get at {where(actor, cell)}."))
+
+
+async def dig(actor: Actor, cell: Cell) -> bool:
+    """Go there, dig with the right tool, and pick up the drops. Returns whether there was something to dig."""
+    require_work_area(actor, cell, "dig")
+    with working_on(actor, [cell]):
+        await reach(actor, cell)
+        ground = await survey(actor, Box(cell, cell))
+        if not ground[cell].breakable:
+            return False
+        if not ground[cell].yields_to((await actor.bot.view()).inventory):
+            raise missing_tool(ground[cell])
+        quarry = Quarry(actor)
+        dug = await quarry.dig(ground, cell)
+    await quarry.sweep()
+    return dug
+
+
+async def place_nearby(actor: Actor, item: str) -> Cell:
+    """Put a block down on firm ground in a work area, where it is in nobody's way. Returns where."""
+    view = await actor.bot.view()
+    require_held(view, item, 1)
+    here = cell_of(view.position)
+    ground = await survey(actor, widened(Box(here, here), _ROOM_BLOCKS + 1, _ROOM_BLOCKS + 1, _ROOM_BLOCKS + 1))
+    free = _free_spots(actor, ground, [view.position, *(player.position for player in view.players)])
+    if free and not any(map(actor.stage.may_work_at, free)):
+        require_work_area(actor, free[0], f"put down a {item}")
+    for cell in list(filter(actor.stage.may_work_at, free))[:_PLACE_TRIES]:
+        if cell in shared(actor).working:
+            continue
+        with working_on(actor, [cell]):
+            try:
+                await reach(actor, cell)
+            except Stop:
+                continue
+            if await put_block(actor, item, ground, cell, DOWN):
+                return cell
+    raise Stop(blocked("no_room", f"There is no free spot for a {item} here."))
+
+
+def _free_spots(actor: Actor, ground: Ground, players: list[Point]) -> list[Cell]:
+    """The nearest to the first player first. A staircase and a doorway stay open."""
+    claims = shared(actor)
+    taken = claims.working | claims.built | {above(stand, rise) for stand in claims.stairs for rise in range(3)}
+    taken.update(cell for feet in players for cell in body_of(feet).cells())
+    spots = [
+        cell
+        for cell in widened(ground.box, -1, -1, -1).cells()
+        if ground[cell].replaceable and ground[cell].passable and cell not in taken
+        if (floor := ground[above(cell, -1)]).floor and not floor.usable
+    ]
+    spots.sort(key=lambda cell: math.dist(feet_in(cell), players[0]))
+    connected = ground.walkable_from([ground.stand_of(players[0])])
+    return [
+        cell
+        for cell in spots
+        if not any(ground[near].gate for near in widened(Box(cell, cell), 1, 0, 0).cells())
+        and not connected.isdisjoint(widened(Box(cell, cell), 1, 1, 0).cells())
+    ]

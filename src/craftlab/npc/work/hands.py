@@ -1,0 +1,97 @@
+"""Digging and placing one block from where the actor stands. What the server shows is tallied, come what may."""
+
+import asyncio
+import collections
+import contextlib
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+from craftlab.body import blocks
+from craftlab.body.messages import Cell, Pile
+from craftlab.body.process import BodyFault
+from craftlab.npc.actor import Actor
+from craftlab.npc.results import Stop, blocked
+from craftlab.npc.tools.base import require_work_area
+from craftlab.npc.work.claims import claims_of
+from craftlab.npc.work.ground import Ground, moved
+from craftlab.npc.work.materials import UNKNOWN, Material, materials
+from craftlab.server.setup import Box
+
+T = TypeVar("T")
+
+
+def material(actor: Actor, name: str) -> Material:
+    return materials(actor.stage.catalog).get(name, UNKNOWN)
+
+
+def where(actor: Actor, cell: Cell) -> list[int]:
+    """In the scenario's coordinates."""
+    return list(actor.stage.frame.offset(cell))
+
+
+async def survey(actor: Actor, box: Box) -> Ground:
+    region = await blocks.region(actor.bot, box.low, box.high)
+    kinds = [material(actor, name) for name in region.names]
+    return Ground(box, [kinds[index] for index in region.cells])
+
+
+def missing_tool(block: Material) -> Stop:
+    least = block.needs[0]
+    return Stop(blocked("missing_tool", f"You need at least a {least} for {block.name}.", tool=least))
+
+
+async def break_block(actor: Actor, cell: Cell, block: Material) -> list[Pile] | None:
+    """With the best tool held. Returns the drops, or None if the block was no longer there."""
+    require_work_area(actor, cell, "dig")
+    view = await actor.bot.view()
+    if not block.yields_to(view.inventory):
+        raise missing_tool(block)
+    tool, in_hand = block.best_tool(view.inventory), view.equipment.get("hand", "")
+    if tool or in_hand.endswith(("_pickaxe", "_axe", "_shovel", "_hoe", "_sword")):
+        await blocks.hold(actor.bot, tool)
+
+    async def tallied() -> blocks.Dug:
+        dug = await blocks.dig(actor.bot, cell, block.name)
+        made = collections.Counter[str]()
+        for pile in dug.drops:
+            made[pile.item] += pile.count
+        if block.container:  # what spills from it is not new
+            made &= collections.Counter(block.drops)
+        if dug.code == "dug":
+            claims_of(actor).dug.add(cell)
+            actor.tally("dug", made=made, used={dug.broke: 1} if dug.broke else {}, at=cell)
+        return dug
+
+    dug = await _to_its_end(actor, tallied())
+    if dug.code == "refused":
+        raise Stop(blocked("refused", f"The server did not let you dig the {block.name} at {where(actor, cell)}."))
+    return dug.drops if dug.code == "dug" else None
+
+
+async def put_block(actor: Actor, item: str, ground: Ground, cell: Cell, side: Cell, yaw: float | None = None) -> bool:
+    """Against the neighbour on that side of the cell. Returns whether the server placed it."""
+    require_work_area(actor, cell, "build")
+    if not await blocks.hold(actor.bot, item):
+        raise Stop(blocked("missing_item", f"You hold no {item}.", item=item, held=0))
+    support, face = moved(cell, side), (-side[0], -side[1], -side[2])
+
+    async def tallied() -> bool:
+        if not material(actor, (await blocks.inspect(actor.bot, cell)).block).replaceable:
+            return False
+        clicked = await blocks.click(actor.bot, support, face, sneak=ground[support].usable, yaw=yaw)
+        if placed := item in (clicked.across.block, clicked.across.block.replace("wall_", "")):
+            actor.tally("placed", used={item: 1}, at=cell)
+        return placed
+
+    return await _to_its_end(actor, tallied())
+
+
+async def _to_its_end(actor: Actor, work: Coroutine[Any, Any, T]) -> T:
+    """When the step is cut short, the server may already have acted. So the bot is told to stop, and then heard out."""
+    task = asyncio.create_task(work)
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        with contextlib.suppress(BodyFault):
+            await asyncio.gather(actor.bot.ask("abandon"), task)
+        raise

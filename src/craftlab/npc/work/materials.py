@@ -1,0 +1,150 @@
+"""What blocks are like: which can be walked through, which tool digs them, and what they drop."""
+
+import functools
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from craftlab.body.catalog import Catalog
+
+AIRS = ("air", "cave_air", "void_air")
+_TIERS = ("wooden", "stone", "copper", "iron", "diamond", "netherite", "golden")
+_WET = r"water|lava|bubble_column|kelp(_plant)?|(tall_)?seagrass"
+_HARMFUL = r"(soul_)?(camp)?fire|cobweb|powder_snow|sweet_berry_bush|wither_rose|\w+_portal|magma_block|cactus"
+_TALL = r"\w+_(fence|fence_gate|wall|door|pane|leaves)|iron_bars"
+_FALLS = r"(red_|suspicious_)?sand|(suspicious_)?gravel|\w+_concrete_powder|\w*anvil|pointed_dripstone"
+_NATURAL = (
+    r"(coarse_|rooted_)?dirt|grass_block|podzol|mycelium|mud|clay|(red_)?sand(stone)?|gravel|stone|granite|diorite|"
+    r"andesite|deepslate|tuff|calcite|netherrack|(snow|moss|dripstone)_block|\w+_ore|\w+_leaves"
+)
+_REPLACEABLE = r"\w*air|water|(short|tall)_grass|(large_)?fern|dead_bush|(tall_)?seagrass|vine|snow"
+_CONTAINER = r"\w*chest|barrel|\w*furnace|smoker|\w*shulker_box|hopper|dispenser|dropper|brewing_stand|crafter"
+_USABLE = (
+    r"\w+_(table|door|trapdoor|fence_gate|button|bed|sign)|lever|\w*anvil|loom|stonecutter|grindstone|bell|lectern|"
+    r"note_block|jukebox|beacon|repeater|comparator|cake|composter|\w*cauldron|flower_pot|respawn_anchor"
+)
+_BY_CHANCE = {
+    "gravel": ("flint",),
+    "short_grass": ("wheat_seeds",),
+    "tall_grass": ("wheat_seeds",),
+    "wheat": ("wheat",),
+    "snow": ("snowball",),
+}
+
+
+@dataclass(frozen=True)
+class Material:
+    name: str
+    solid: bool = True
+    passable: bool = False
+    floor: bool = False
+    """Good to stand on."""
+    gate: bool = False
+    """Solid, but a walker opens it."""
+    wet: bool = False
+    falls: bool = False
+    natural: bool = False
+    """Ground, ore or leaves, which may be dug to get at something else."""
+    replaceable: bool = False
+    container: bool = False
+    usable: bool = False
+    """A right click does something to it."""
+    breakable: bool = False
+    hardness: float = 0
+    tool: str | None = None
+    """The kind that digs it faster."""
+    needs: tuple[str, ...] = ()
+    """Without one of these it drops nothing. The least first."""
+    drops: tuple[str, ...] = ()
+
+    def yields_to(self, held: Collection[str]) -> bool:
+        return not self.needs or any(tool in held for tool in self.needs)
+
+    def best_tool(self, held: Collection[str]) -> str | None:
+        """The fastest that gets its drop, or None for a bare hand."""
+        fitting = self.needs or [f"{tier}_{self.tool}" for tier in _TIERS]
+        return next((tool for tool in reversed(fitting) if tool in held), None)
+
+
+UNKNOWN = Material("", wet=True)
+"""What is not loaded or not read. It may be anything, so nothing is dug next to it."""
+
+
+def _rank(tool: str) -> int:
+    tier = tool.partition("_")[0]
+    return _TIERS.index(tier) if tier in _TIERS else -1
+
+
+@functools.cache
+def materials(catalog: Catalog) -> dict[str, Material]:
+    items = {item["id"]: item["name"] for item in catalog.table("items")}
+    found = {}
+    for block in catalog.table("blocks"):
+        name, solid = block["name"], block["boundingBox"] == "block"
+        wet, harmful, tall, falls, natural, replaceable, container, usable = (
+            bool(re.fullmatch(pattern, name))
+            for pattern in (_WET, _HARMFUL, _TALL, _FALLS, _NATURAL, _REPLACEABLE, _CONTAINER, _USABLE)
+        )
+        # The data files what needs a better pickaxe under "incorrect_for_wooden_tool".
+        tool = re.search(r"mineable/(\w+)", re.sub(r"incorrect_\w+", "mineable/pickaxe", block.get("material", "")))
+        found[name] = Material(
+            name,
+            solid=solid,
+            passable=not (solid or wet or harmful),
+            floor=solid and not (tall or harmful),
+            gate=name.endswith(("_door", "_fence_gate")) and name != "iron_door",
+            wet=wet,
+            falls=falls,
+            natural=natural,
+            replaceable=replaceable,
+            container=container,
+            usable=usable or container,
+            breakable=block["diggable"] and not wet and name not in AIRS,
+            hardness=block["hardness"] or 0,
+            tool=tool[1] if tool else None,
+            needs=tuple(sorted((items[int(tool)] for tool in block.get("harvestTools", ())), key=_rank)),
+            drops=(*(items[drop] for drop in block["drops"] if drop in items), *_chance_drops(name, catalog)),
+        )
+    return found
+
+
+def _chance_drops(block: str, catalog: Catalog) -> tuple[str, ...]:
+    if not block.endswith("_leaves"):
+        return _BY_CHANCE.get(block, ())
+    drops = (
+        block.replace("leaves", "sapling"),
+        "stick",
+        "apple" if block.removeprefix("dark_") == "oak_leaves" else "",
+    )
+    return tuple(item for item in drops if item in catalog.stack_sizes)
+
+
+_FAMILIES = {"wood": "log", "tree": "log", "gate": "fence_gate", "table": "crafting_table", "grass": "grass_block"}
+
+
+def blocks_called(word: str, catalog: Catalog) -> list[str]:
+    """A block with its deepslate kind, or a family such as `log`, `ore` or `doors`. Empty if it is neither."""
+    known = materials(catalog)
+    for name in (_FAMILIES.get(form, form) for form in (word, word.removesuffix("s"))):
+        if name in known:
+            return [name, *(ore for ore in [f"deepslate_{name}"] if name.endswith("_ore") and ore in known)]
+        if family := [block for block in known if block.endswith(f"_{name}")]:
+            return family
+    return []
+
+
+@dataclass(frozen=True)
+class Harvest:
+    blocks: tuple[str, ...]
+    items: frozenset[str]
+    """Those that count."""
+
+
+def harvest_called(word: str, catalog: Catalog) -> Harvest:
+    """An item that some block drops stands for those blocks. Any other word names blocks, and their drops count."""
+    known = materials(catalog)
+    word = word if f"{word}_ore" not in known or word in catalog.stack_sizes else f"{word}_ore"
+    if sources := tuple(name for name, block in known.items() if word in block.drops and not name.startswith("potted")):
+        return Harvest(sources, frozenset([word]))
+    blocks = tuple(blocks_called(word, catalog))
+    return Harvest(blocks, frozenset(item for name in blocks for item in known[name].drops))

@@ -1,0 +1,129 @@
+"""One spell of digging: following planned routes, and picking up all that they drop."""
+
+import asyncio
+import collections
+import math
+import time
+from collections.abc import Collection, Sequence
+
+from craftlab.body.messages import Cell, Pile, Point, View
+from craftlab.core.waiting import eventually
+from craftlab.npc.actor import Actor
+from craftlab.npc.geometry import PICKUP_REACH, cell_of, flat_distance, sideways
+from craftlab.npc.tools.items import has_room
+from craftlab.npc.work import routes
+from craftlab.npc.work.claims import claims_of, shared, working_on
+from craftlab.npc.work.ground import Ground, above, body_of, feet_in, widened
+from craftlab.npc.work.hands import break_block, survey
+from craftlab.server.setup import Box
+
+WALK_SECONDS = 45
+_MARGIN = 7
+_FALL_SECONDS = 0.9
+"""A pile is shown where it appeared until it lands."""
+_FETCH_TRIES = 4
+_MERGE_BLOCKS = 2.5
+
+
+class Quarry:
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
+        self._drops: dict[int, Pile] = {}
+        self._tries = collections.Counter[int]()
+        self._last_dig = 0.0
+
+    async def rules(self, view: View, around: Sequence[Cell], *, keep_stairs: bool = True) -> routes.Rules:
+        """For a route from here to these cells. Nothing is dug that holds a player up or that another's work needs."""
+        actor = self.actor
+        ground = await survey(actor, widened(Box.around([cell_of(view.position), *around]), _MARGIN, 7, 8))
+        claims, areas = shared(actor), actor.stage.work_areas
+        kept = claims.working | claims.built | {above(stand, -1) for stand in claims.stairs if keep_stairs}
+        for player in view.players:
+            kept.update(widened(body_of(player.position), 0, 1, 0).cells())
+
+        def allowed(cell: Cell) -> bool:
+            return cell not in kept and (areas is None or any(cell in area for area in areas))
+
+        return routes.Rules(ground, view.inventory, allowed)
+
+    async def follow(self, ground: Ground, legs: Sequence[routes.Leg]) -> bool:
+        """False if the way turned out to be closed, or the world changed."""
+        actor, claims = self.actor, shared(self.actor)
+        digs = {cell for leg in legs for cell in leg.digs}
+        if not digs.isdisjoint(claims.working):
+            return False
+        hollow = claims.dug | digs
+        stairs = [leg.stand for leg in legs if not hollow.isdisjoint((leg.stand, above(leg.stand)))]
+        stairs += [leg.stand for leg, following in zip(legs, legs[1:], strict=False) if following.stand in stairs]
+        claims_of(actor).stairs.update(stairs)
+        with working_on(actor, digs | {above(leg.stand, -1) for leg in legs if leg.digs}):
+            for leg in legs:
+                if leg.digs and not await self._stand_at(feet_in(leg.stand), 0.4):
+                    return False
+                for cell in leg.digs:
+                    await self.dig(ground, cell)
+        return True
+
+    async def dig(self, ground: Ground, cell: Cell) -> bool:
+        drops = await break_block(self.actor, cell, ground[cell])
+        self._drops.update({pile.id: pile for pile in drops or ()})
+        self._last_dig = time.monotonic()
+        return drops is not None
+
+    def lying(self, view: View) -> list[Pile]:
+        """This spell's drops that are still worth going for, and piles that they may have merged into."""
+
+        def is_ours(pile: Pile) -> bool:
+            alike = (drop for drop in self._drops.values() if drop.item == pile.item and pile.count > 1)
+            return pile.id in self._drops or any(
+                flat_distance(d.position, pile.position) < _MERGE_BLOCKS for d in alike
+            )
+
+        piles = [pile for pile in view.items if is_ours(pile) and self._tries[pile.id] < _FETCH_TRIES]
+        return [pile for pile in piles if has_room(self.actor, view, pile.item, 1)]
+
+    def left(self, view: View) -> dict[str, int]:
+        """What could not be picked up."""
+        left = collections.Counter[str]()
+        for pile in view.items:
+            left[pile.item] += pile.count if pile.id in self._drops else 0
+        return dict(+left)
+
+    async def sweep(self, only: Collection[str] | None = None) -> None:
+        """Pick up what lies about."""
+        view = await self.actor.bot.view()
+        while piles := [pile for pile in self.lying(view) if only is None or pile.item in only]:
+            pile = min(piles, key=lambda pile: math.dist(pile.position, view.position))
+            if not await self._is_taken(pile, self._last_dig + _FALL_SECONDS - time.monotonic()):
+                await self._fetch(pile.id)
+            view = await self.actor.bot.view()
+        await self.actor.bot.sync()  # a pile vanishes before the inventory shows it
+
+    async def _fetch(self, pile_id: int) -> None:
+        self._tries[pile_id] += 1
+        view = await self.actor.bot.view()
+        if not (pile := next((pile for pile in view.items if pile.id == pile_id), None)):
+            return
+        rules = await self.rules(view, [cell_of(pile.position)])
+        legs = await asyncio.to_thread(routes.to_pile, rules, rules.ground.stand_of(view.position), pile.position)
+        if legs and await self.follow(rules.ground, legs) and not legs[-1].digs:
+            x, y, z = feet_in(legs[-1].stand)
+            lean_x, lean_z = (max(min(step, 0.2), -0.2) for step in (pile.position[0] - x, pile.position[2] - z))
+            spare = PICKUP_REACH - sideways((x + lean_x, y, z + lean_z), pile.position)
+            await self._stand_at((x + lean_x, y, z + lean_z), min(spare - 0.03, 0.5))
+        await self._is_taken(pile, 0.3)
+
+    async def _is_taken(self, pile: Pile, seconds: float) -> bool:
+        async def is_gone() -> bool:
+            return all(other.id != pile.id for other in (await self.actor.bot.view()).items)
+
+        return await eventually(is_gone, seconds)
+
+    async def _stand_at(self, point: Point, within: float) -> bool:
+        bot = self.actor.bot
+        if math.dist((await bot.view()).position, point) <= within:
+            return True
+        if (await bot.walk(point, within=within, seconds=WALK_SECONDS)).code == "arrived":
+            return True
+        here = (await bot.view()).position  # on a slab or a carpet, the height is a little off
+        return flat_distance(here, point) <= 0.5 and abs(here[1] - point[1]) < 0.96
