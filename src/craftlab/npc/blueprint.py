@@ -1,6 +1,6 @@
 """A small building, drawn in layers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -39,7 +39,16 @@ class Blueprint(Written):
                 raise mistake_at(("layers", y), f"{shown(mark)} is not in the legend.")
         if not 0 < (count := len(list(self._marks()))) <= MAX_CELLS:
             raise ValueError(f"this blueprint has {count:,} blocks; it may have 1 to {MAX_CELLS}.")
+        drawn = self._drawn()
+        for cell, door in upper_halves(drawn).items():
+            if drawn.get(cell, door) not in (door, "air"):
+                raise mistake_at(
+                    ("layers", cell[1]), f"a door is two blocks high, so {drawn[cell]} cannot be above it."
+                )
         return self
+
+    def _drawn(self) -> dict[Cell, str]:
+        return {cell: self.legend[mark] for cell, mark in self._marks()}
 
     def _marks(self) -> Iterator[tuple[Cell, str]]:
         for y, layer in enumerate(self.layers):
@@ -47,5 +56,16 @@ class Blueprint(Written):
                 yield from (((x, y, z), mark) for x, mark in enumerate(row) if mark not in ANYTHING)
 
     def blocks(self, corner: Cell) -> dict[Cell, str]:
-        """With the first character of the bottom layer at `corner`."""
-        return {(corner[0] + x, corner[1] + y, corner[2] + z): self.legend[mark] for (x, y, z), mark in self._marks()}
+        """With the first character of the bottom layer at `corner`. A door takes the cell above it too."""
+        drawn = self._drawn()
+        whole = drawn | upper_halves(drawn)
+        return {(corner[0] + x, corner[1] + y, corner[2] + z): block for (x, y, z), block in whole.items()}
+
+
+def upper_halves(blocks: Mapping[Cell, str]) -> dict[Cell, str]:
+    """The cells that doors fill of themselves."""
+    halves: dict[Cell, str] = {}
+    for x, y, z in sorted(cell for cell, block in blocks.items() if block.endswith("_door")):
+        if (x, y, z) not in halves:
+            halves[x, y + 1, z] = blocks[x, y, z]
+    return halves

@@ -1,1 +1,152 @@
 """Building from a blueprint."""
+
+import asyncio
+import collections
+import time
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from craftlab.body.messages import Cell
+from craftlab.core.errors import suggest
+from craftlab.core.mistakes import Written
+from craftlab.npc.actor import Actor
+from craftlab.npc.geometry import cell_of, flat_distance
+from craftlab.npc.names import BlueprintName, PlaceName, Position
+from craftlab.npc.observation import Observation
+from craftlab.npc.results import Result, Stop, blocked, done
+from craftlab.npc.tools.base import find_place, require_work_area, tool
+from craftlab.npc.work.claims import claims_of, shared, working_on
+from craftlab.npc.work.ground import feet_in, widened
+from craftlab.npc.work.handling import dig
+from craftlab.npc.work.hands import material, put_block, survey, where
+from craftlab.npc.work.masonry import ARRIVAL, MARGIN, Site, item_for
+from craftlab.npc.work.quarry import WALK_SECONDS
+from craftlab.server.setup import Box
+
+_TRIES = 3
+_IN_VIEW = 20
+_PATIENCE_SECONDS = 3
+"""For someone to step out of the way, or to place the block that the next one needs."""
+
+
+class Build(Written):
+    blueprint: BlueprintName
+    place: PlaceName | None = None
+    position: Position | None = None
+    """Of the bottom layer's north-west corner."""
+    seconds: float = Field(600, gt=0, le=3600)
+    """The deadline."""
+
+    @model_validator(mode="after")
+    def _one_site(self) -> Self:
+        if (self.place is None) == (self.position is None):
+            raise ValueError('build takes either "place" or "position".')
+        return self
+
+
+def _holds_materials(actor: Actor, seen: Observation) -> bool:
+    blocks = (block for plan in actor.stage.scenario.blueprints.values() for block in plan.legend.values())
+    return any(item_for(block) in seen.inventory for block in blocks)
+
+
+@tool(
+    "built",
+    "missing_materials obstructed unknown_blueprint unknown_place outside_work_area missing_tool no_path refused",
+    one_of=("place", "position"),
+    fine_print=("seconds",),
+    walks=True,
+    long=True,
+    applies=_holds_materials,
+)
+async def build(actor: Actor, args: Build) -> Result:
+    """Build a blueprint, or as much of it as your materials allow."""
+    stage = actor.stage
+    if args.blueprint not in (known := stage.scenario.blueprints):
+        hint = suggest(args.blueprint, known)
+        return blocked("unknown_blueprint", f"There is no blueprint called {args.blueprint}. {hint}".strip())
+    corner = cell_of(stage.frame.to_world(args.position) if args.position else find_place(actor, str(args.place)))
+    mason = _Mason(actor, known[args.blueprint].blocks(corner))
+    if (away := flat_distance((await actor.bot.view()).position, corner)) > _IN_VIEW:
+        await actor.bot.walk(feet_in(corner), within=_IN_VIEW / 2, seconds=WALK_SECONDS + away)
+
+    site = await mason.work()
+    if not site.wrong:
+        message = f"The {args.blueprint} at {where(actor, corner)} is complete; you placed {mason.placed} blocks."
+        return done("built", message, **actor.effort.facts)
+    if missing := site.lacking((await actor.bot.view()).inventory):
+        listed = ", ".join(f"{count} {item}" for item, count in missing.items())
+        return blocked("missing_materials", f"You lack {listed}.", missing=missing)
+    cell = site.wrong[0]
+    found, wanted = site.ground[cell], site.wanted[cell].name
+    why = "it is out of reach, has nothing to rest on, or someone is in the way"
+    if not found.replaceable or wanted == "air":
+        why = f"the {found.name} there could not be cleared"
+    return blocked("obstructed", f"No {wanted} at {where(actor, cell)}: {why}.", at=where(actor, cell))
+
+
+class _Mason:
+    def __init__(self, actor: Actor, blocks: dict[Cell, str]) -> None:
+        self._actor = actor
+        self._wanted = {cell: material(actor, block) for cell, block in blocks.items()}
+        self._failures = collections.Counter[Cell]()
+        self.placed = 0
+
+    async def work(self) -> Site:
+        """Until nothing more can be done. Returns the site as the server then shows it."""
+        actor, moved_on, last = self._actor, time.monotonic(), None
+        while (site := await self._inspect()).wrong:
+            if await self._advance(site) or site.wrong != last:
+                moved_on, last = time.monotonic(), site.wrong
+                continue
+            view = await actor.bot.view()
+            could = any(item_for(site.wanted[cell].name) in view.inventory for cell in site.to_place)
+            if not (could and view.players) or time.monotonic() - moved_on > _PATIENCE_SECONDS:
+                break
+            await asyncio.sleep(0.2)
+        return site
+
+    async def _inspect(self) -> Site:
+        actor = self._actor
+        site = Site(await survey(actor, widened(Box.around(self._wanted), MARGIN, MARGIN + 2, 3)), self._wanted)
+        if unseen := [cell for cell in site.wrong if not site.ground[cell].name]:
+            raise Stop(blocked("no_path", f"You could not come within sight of {where(actor, unseen[0])}."))
+        claims_of(actor).built.update(self._wanted.keys() - site.wrong)
+        self._report(len(self._wanted) - len(site.wrong))
+        for cell in site.wrong:
+            require_work_area(actor, cell, "build")
+        return site
+
+    def _report(self, right: int) -> None:
+        total, placed = len(self._wanted), self.placed
+        summary = f"You placed {placed} blocks; {right} of {total} are right."
+        self._actor.effort.progress(summary, placed=placed, right=right, total=total)
+
+    async def _advance(self, site: Site) -> bool:
+        """Whether there was something to try."""
+        actor, view = self._actor, await self._actor.bot.view()
+
+        def skipped() -> set[Cell]:
+            return shared(actor).working | {cell for cell, count in self._failures.items() if count >= _TRIES}
+
+        if cell := next((cell for cell in site.to_clear(view.inventory) if cell not in skipped()), None):
+            self._failures[cell] += 1
+            try:
+                await dig(actor, cell)
+            except Stop as stop:
+                if stop.result.code != "no_path":
+                    raise
+            return True
+
+        others = [player.position for player in view.players]
+        if not (placing := site.next_placing(view.position, view.inventory, others, skipped())):
+            return False
+        with working_on(actor, [cell := placing.cell]):
+            if placing.stands:  # the next round looks again, from there
+                walk = await actor.bot.walk(placing.stands, within=ARRIVAL, seconds=WALK_SECONDS)
+                self._failures[cell] += walk.code != "arrived"
+            elif await put_block(actor, item_for(site.wanted[cell].name), site.ground, cell, placing.side, placing.yaw):
+                self.placed += 1
+            else:
+                self._failures[cell] += 1
+        return True

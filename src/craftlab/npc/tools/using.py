@@ -1,1 +1,113 @@
 """Doors, gates and levers."""
+
+import math
+import re
+from typing import Any, Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from craftlab.body import blocks
+from craftlab.body.messages import Cell
+from craftlab.core.mistakes import Written
+from craftlab.core.waiting import eventually
+from craftlab.npc.actor import Actor
+from craftlab.npc.geometry import cell_of
+from craftlab.npc.names import PlaceName, Position
+from craftlab.npc.observation import Observation
+from craftlab.npc.results import Result, Stop, blocked, done, invalid
+from craftlab.npc.tools.base import find_place, tool
+from craftlab.npc.tools.gathering import BlockKind
+from craftlab.npc.work.ground import UP, feet_in, widened
+from craftlab.npc.work.handling import SEARCH_BLOCKS, nearest, reach
+from craftlab.npc.work.hands import survey, where
+from craftlab.npc.work.materials import blocks_called
+from craftlab.server.setup import Box
+
+_SWITCH = re.compile(r"lever|\w+_(door|trapdoor|fence_gate)")
+_NEAR_PLACE = 2
+
+
+class UseBlock(Written):
+    block: BlockKind | None = None
+    """The nearest of this kind, such as `lever`, `door` or `oak_fence_gate`."""
+    position: Position | None = None
+    place: PlaceName | None = None
+    """The nearest within 2 blocks of it."""
+    state: Literal["open", "closed", "on", "off"] | None = None
+    """By default, the other of the two."""
+
+    @field_validator("state", mode="before")
+    @classmethod
+    def _as_said(cls, state: Any) -> Any:
+        if isinstance(state, bool):
+            return "on" if state else "off"
+        return (
+            {"close": "closed", "shut": "closed"}.get(state.lower(), state.lower()) if isinstance(state, str) else state
+        )
+
+    @model_validator(mode="after")
+    def _one_block(self) -> Self:
+        if [self.block, self.position, self.place].count(None) != 2:
+            raise ValueError('use_block takes one of "block", "position" and "place".')
+        return self
+
+
+def _switches(seen: Observation) -> list[str]:
+    return [near.block for near in seen.blocks if _SWITCH.fullmatch(near.block) and not near.block.startswith("iron_")]
+
+
+@tool(
+    "used already_so",
+    "not_found not_usable needs_power no_path refused unknown_place",
+    one_of=("block", "position", "place"),
+    fine_print=("position", "place"),
+    walks=True,
+    yields=True,
+    applies=lambda actor, seen: bool(_switches(seen)),
+    block=_switches,
+)
+async def use_block(actor: Actor, args: UseBlock) -> Result:
+    """Open or close a door, gate or trapdoor, or switch a lever."""
+    cell = await _chosen(actor, args)
+    if not (await blocks.inspect(actor.bot, cell)).block:  # too far away to know
+        await reach(actor, cell)
+    block, at = await blocks.inspect(actor.bot, cell), where(actor, cell)
+    if not _SWITCH.fullmatch(name := block.block):
+        return blocked("not_usable", f"The {name} at {at} is no door, gate, trapdoor or lever.")
+    key, words = ("powered", ("off", "on")) if name == "lever" else ("open", ("closed", "open"))
+    wanted = args.state in ("open", "on") if args.state else block.state[key] == "false"
+    facts = {"block": name, "at": at, "state": words[wanted]}
+
+    async def is_so() -> bool:
+        return (await blocks.inspect(actor.bot, cell)).state.get(key) == str(wanted).lower()
+
+    if not await is_so():
+        if name.startswith("iron_"):
+            return blocked("needs_power", f"The {name} at {at} does not move by hand. Use a lever that powers it.")
+        await reach(actor, cell)
+    if args.state and await is_so():
+        return done("already_so", f"The {name} at {at} is already {words[wanted]}.", **facts)
+    if not await is_so():  # the walk may have opened it
+        await blocks.click(actor.bot, cell, UP)
+    if not await eventually(is_so, 1):
+        return blocked("refused", f"The {name} at {at} stayed {words[not wanted]}.")
+    return done("used", f"The {name} at {at} is now {words[wanted]}.", **facts)
+
+
+async def _chosen(actor: Actor, args: UseBlock) -> Cell:
+    if args.position:
+        return cell_of(actor.stage.frame.to_world(args.position))
+    if args.block:
+        if not (names := list(filter(_SWITCH.fullmatch, blocks_called(args.block, actor.stage.catalog)))):
+            raise Stop(invalid("bad_arguments", f"{args.block} is no door, gate, trapdoor or lever."))
+        if not (found := await nearest(actor, names, 1)):
+            raise Stop(blocked("not_found", f"There is no {args.block} within {SEARCH_BLOCKS} blocks."))
+        return found[0]
+    assert args.place
+    centre = cell_of(find_place(actor, args.place))
+    if not (await blocks.inspect(actor.bot, centre)).block:
+        await actor.bot.walk(feet_in(centre), within=16, seconds=120)
+    ground = await survey(actor, widened(Box(centre, centre), _NEAR_PLACE, _NEAR_PLACE, _NEAR_PLACE))
+    if not (found := [cell for cell in ground.box.cells() if _SWITCH.fullmatch(ground[cell].name)]):
+        raise Stop(blocked("not_found", f"There is no door, gate, trapdoor or lever at {args.place}."))
+    return min(found, key=lambda cell: math.dist(cell, centre))

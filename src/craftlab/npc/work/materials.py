@@ -66,6 +66,7 @@ class Material:
         return next((tool for tool in reversed(fitting) if tool in held), None)
 
 
+AIR = Material("air", solid=False, passable=True, replaceable=True)
 UNKNOWN = Material("", wet=True)
 """What is not loaded or not read. It may be anything, so nothing is dug next to it."""
 

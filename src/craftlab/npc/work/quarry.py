@@ -2,6 +2,7 @@
 
 import asyncio
 import collections
+import itertools
 import math
 import time
 from collections.abc import Collection, Sequence
@@ -54,7 +55,7 @@ class Quarry:
             return False
         hollow = claims.dug | digs
         stairs = [leg.stand for leg in legs if not hollow.isdisjoint((leg.stand, above(leg.stand)))]
-        stairs += [leg.stand for leg, following in zip(legs, legs[1:], strict=False) if following.stand in stairs]
+        stairs += [leg.stand for leg, following in itertools.pairwise(legs) if following.stand in stairs]
         claims_of(actor).stairs.update(stairs)
         with working_on(actor, digs | {above(leg.stand, -1) for leg in legs if leg.digs}):
             for leg in legs:

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 from craftlab.body.messages import Cell, Point
 from craftlab.npc.geometry import PICKUP_REACH, cell_of, sideways
-from craftlab.npc.work.ground import SIDEWAYS, UP, Ground, above, feet_in, moved, steps_from
+from craftlab.npc.work.ground import SIDEWAYS, UP, Ground, above, feet_in, moved, steps_from, widened
+from craftlab.npc.work.materials import AIR
 
 DIG_COST = 4
 """Of one block, in steps."""
@@ -79,6 +80,17 @@ def to_pile(rules: Rules, start: Cell, pile: Point) -> list[Leg] | None:
             yield ()
 
     return _search(rules, start, [cell_of(pile)], finish)
+
+
+def leaves_a_way_out(ground: Ground, legs: Sequence[Leg], stairs: Collection[Cell]) -> bool:
+    """Whether, after this route, one can walk from all of the stairs near it to the open edge of the ground."""
+    after = ground.after({cell: AIR for leg in legs for cell in leg.digs})
+    top, inner = ground.box.high[1], widened(ground.box, -1, 0, 0)
+    rim = [cell for cell in ground.box.cells() if cell not in inner and after.can_stand(cell)]
+    outdoors = [(x, y, z) for x, y, z in rim if not any(after[x, high, z].floor for high in range(y, top))]
+    connected = after.walkable_from(outdoors)
+    holes = [cell for leg in legs for cell in leg.digs]
+    return all(stand in connected for stand in (legs[-1].stand, *holes, *stairs) if after.can_stand(stand))
 
 
 def _approaches(target: Cell) -> Iterator[tuple[Cell, tuple[Cell, ...]]]:

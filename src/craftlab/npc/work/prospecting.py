@@ -1,0 +1,110 @@
+"""Choosing which block to gather next, and getting to it."""
+
+import asyncio
+import math
+
+from craftlab.body import blocks
+from craftlab.body.messages import Cell, Point, View
+from craftlab.npc.geometry import flat_distance
+from craftlab.npc.results import Stop, blocked
+from craftlab.npc.work import routes
+from craftlab.npc.work.claims import shared, working_on
+from craftlab.npc.work.ground import Ground, above, feet_in, widened
+from craftlab.npc.work.handling import SEARCH_BLOCKS
+from craftlab.npc.work.hands import survey, where
+from craftlab.npc.work.quarry import WALK_SECONDS, Quarry
+from craftlab.server.setup import Box
+
+_AT_HAND = 4
+_PLANNED = 12
+"""A route is planned to blocks within this, on the flat. To those beyond, the actor first walks."""
+_DEEPEST = 32
+_CANDIDATES = 16
+_AIMS = 6
+_ELBOW_ROOM = 3
+_MOST_FAILURES = 8
+_PATIENCE_SECONDS = 0.3
+
+
+def effort_for(block: blocks.Found, here: Point, others: set[Cell]) -> float:
+    """A guess, in steps. What another actor is working next to is left for last."""
+    rise = block.at[1] - here[1]
+    digging = 0 if block.exposed else routes.DIG_COST + routes.STAIR_COST * max(-rise - 1, 0.5)
+    crowded = any(math.dist(cell, block.at) < _ELBOW_ROOM for cell in others)
+    return flat_distance(here, feet_in(block.at)) + 0.3 * abs(rise) + 4 * max(rise - 5, 0) + digging + 6 * crowded
+
+
+class Prospector:
+    def __init__(self, quarry: Quarry, label: str) -> None:
+        self._quarry, self._actor, self._label = quarry, quarry.actor, label
+        self._skipped: set[Cell] = set()
+        self._approached: set[Cell] = set()
+        self._failures = 0
+
+    async def dig_one(self, names: list[str]) -> None:
+        """Or come nearer to doing so. Raises `Stop` when there is no more to try."""
+        quarry, view = self._quarry, await self._actor.bot.view()
+        found, others = await self._candidates(names), shared(self._actor).working
+        if not (free := [block for block in found if block.at not in others]):
+            return await asyncio.sleep(_PATIENCE_SECONDS)
+        best, *rest = (block.at for block in sorted(free, key=lambda block: effort_for(block, view.position, others)))
+        away = flat_distance(view.position, feet_in(best))
+        if away > _AT_HAND and quarry.lying(view):
+            return await quarry.sweep()
+        if away > _PLANNED and best not in self._approached:
+            return await self._approach(best)
+
+        aims = [best, *(cell for cell in rest if flat_distance(view.position, cell) <= _PLANNED)]
+        ground, legs, tried = await self._plan(view, aims)
+        if legs and await quarry.follow(ground, legs):
+            self._failures = 0
+        elif not legs or shared(self._actor).working.isdisjoint(cell for leg in legs for cell in leg.digs):
+            self._skipped.update(legs[-1].digs[-1:] if legs else tried)
+            self._failures += 1
+        if self._failures >= _MOST_FAILURES:
+            raise self._no_way()
+
+    async def _candidates(self, names: list[str]) -> list[blocks.Found]:
+        actor, areas = self._actor, self._actor.stage.work_areas
+        inside = None if areas is None else [(area.low, area.high) for area in areas]
+        skip = self._skipped | shared(actor).built
+        found = await blocks.find(actor.bot, names, _AT_HAND, _CANDIDATES, inside, skip)
+        if not any(block.exposed for block in found):
+            found = await blocks.find(actor.bot, names, SEARCH_BLOCKS, _CANDIDATES, inside, skip)
+        if found:
+            return found
+        if self._skipped:
+            raise self._no_way()
+        if inside is not None and (outside := await blocks.find(actor.bot, names, SEARCH_BLOCKS, 1, None, skip)):
+            message = f"No {self._label} is in a work area. The nearest, at {where(actor, outside[0].at)}, is outside."
+            raise Stop(blocked("outside_work_area", message))
+        raise Stop(blocked("not_found", f"There is no {self._label} within {SEARCH_BLOCKS} blocks."))
+
+    def _no_way(self) -> Stop:
+        limits = "" if self._actor.stage.work_areas is None else " that stays in the work areas"
+        return Stop(blocked("no_path", f"You found no safe way{limits} to any more {self._label}."))
+
+    async def _approach(self, target: Cell) -> None:
+        """To the ground beside or above it. If that fails, the way is planned from wherever the walk ended."""
+        self._approached.add(target)
+        with working_on(self._actor, [target]):
+            ground = await survey(self._actor, widened(Box(target, target), 4, 8, _DEEPEST))
+            if stands := [feet_in(cell) for cell in ground.box.cells() if ground.can_stand(cell)]:
+                stands.sort(key=lambda feet: math.dist(feet, target))
+                await self._actor.bot.walk(stands[:64], within=0.9, seconds=WALK_SECONDS)
+
+    async def _plan(self, view: View, aims: list[Cell]) -> tuple[Ground, list[routes.Leg] | None, list[Cell]]:
+        """The last part of the result is the blocks that were considered."""
+        rules = await self._quarry.rules(view, aims)
+        start = rules.ground.stand_of(view.position)
+        safe = [cell for cell in aims if rules.may_dig(cell, wanted=True)][:_AIMS]
+        if legs := await asyncio.to_thread(routes.to_block, rules, start, safe):
+            return rules.ground, legs, safe
+        # The last of a shallow patch may be a step of its own pit, which nobody needs if there is another way out.
+        stairs = shared(self._actor).stairs
+        if steps := [cell for cell in aims if above(cell) in stairs][:_AIMS]:
+            rules = await self._quarry.rules(view, steps, keep_stairs=False)
+            legs = await asyncio.to_thread(routes.to_block, rules, start, steps)
+            if legs and routes.leaves_a_way_out(rules.ground, legs, stairs):
+                return rules.ground, legs, steps
+        return rules.ground, None, safe or aims
