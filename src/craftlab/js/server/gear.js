@@ -33,7 +33,8 @@ function weapon(item) {
   const [damage, modifier] = WEAPONS[item?.name ?? ""] ?? [1, 0];
   const { sharpness = 0, knockback = 0 } = item?.levels ?? {};
   const axe = Boolean(item?.name.endsWith("_axe"));
-  return { damage, period: 20 / (4 + Math.fround(modifier)), axe, sharpness, knockback };
+  const wear = item?.name.endsWith("_sword") ? 1 : /_(axe|pickaxe|shovel|hoe)$/.test(item?.name ?? "") ? 2 : 0;
+  return { damage, period: 20 / (4 + Math.fround(modifier)), axe, sharpness, knockback, wear };
 }
 
 /** @param {Held[]} worn From head to feet. */

@@ -1,23 +1,33 @@
-// The status effects that a referee needs. Their time runs from the next tick, and for the two that act at once the
+// The status effects that a referee, staging and food need. Their time runs from the next tick, and for the two that act at once the
 // command counts ticks and not seconds. Clients are not shown them.
 const { Refusal } = require("./commands");
 
 /** @typedef {import("../types").Player} Player */
 
 const [FULL, TICKS_PER_SECOND, MOST_SECONDS, MOST_AMPLIFIER] = [20, 20, 1000000, 255];
-/** @type {Record<string, {title: string, act?: (player: Player, amplifier: number) => void}>} */
+const [HUNGER_EXHAUSTION, HEALING_TICKS] = [0.005, 50];
+/** @type {Record<string, {title: string, instant?: boolean, act?: (player: Player, amplifier: number, ticks: number) => void}>} */
 const EFFECTS = {
   instant_health: {
     title: "Instant Health",
+    instant: true,
     act(player, amplifier) {
       player.health = Math.min(player.health + Math.max(4 << amplifier, 0), FULL);
     },
   },
   saturation: {
     title: "Saturation",
+    instant: true,
     act(player, amplifier) {
       player.food = Math.min(player.food + amplifier + 1, FULL);
       player.foodSaturation = Math.min(player.foodSaturation + 2 * (amplifier + 1), player.food);
+    },
+  },
+  hunger: { title: "Hunger", act: (player, amplifier) => player.exhaust(HUNGER_EXHAUSTION * (amplifier + 1)) },
+  regeneration: {
+    title: "Regeneration",
+    act(player, amplifier, ticks) {
+      if (ticks % Math.max(HEALING_TICKS >> amplifier, 1) === 0) player.health = Math.min(player.health + 1, FULL);
     },
   },
   resistance: { title: "Resistance" },
@@ -36,7 +46,7 @@ function give(player, name, seconds, amplifier) {
   }
   requireWithin(seconds, 1, MOST_SECONDS);
   requireWithin(amplifier, 0, MOST_AMPLIFIER);
-  const ticks = EFFECTS[name].act ? seconds : seconds * TICKS_PER_SECOND;
+  const ticks = EFFECTS[name].instant ? seconds : seconds * TICKS_PER_SECOND;
   const had = player.statusEffects.get(name);
   if (had && (had.amplifier > amplifier || (had.amplifier === amplifier && had.ticks >= ticks))) {
     throw new Refusal("Unable to apply this effect (target is either immune to effects, or has something stronger)");
@@ -57,7 +67,7 @@ module.exports = {
     serv.on("tick", () => {
       for (const player of serv.players) {
         for (const [name, effect] of player.statusEffects) {
-          if (player.health > 0) EFFECTS[name].act?.(player, effect.amplifier);
+          if (player.health > 0) EFFECTS[name].act?.(player, effect.amplifier, effect.ticks);
           if (--effect.ticks === 0) player.statusEffects.delete(name);
         }
       }

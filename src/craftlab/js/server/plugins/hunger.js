@@ -1,4 +1,5 @@
 // Difficulty, food and natural regeneration. A player is told of its health at the end of a tick in which it changed.
+const { showDamage } = require("../survival/harm");
 const { Refusal } = require("./commands");
 
 /** @typedef {import("../types").Player} Player */
@@ -14,17 +15,18 @@ const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 /** @type {import("../types").Plugin} */
 module.exports = {
   server(serv, { properties }) {
-    let difficulty = properties.difficulty;
-    serv.addCommand("difficulty", () => `The difficulty is ${capitalised(difficulty)}`);
+    serv.difficultyName = properties.difficulty;
+    serv.addCommand("difficulty", () => `The difficulty is ${capitalised(serv.difficultyName)}`);
     serv.addCommand("difficulty <word>", (/** @type {string} */ name) => {
       if (!Object.hasOwn(STARVED, name)) throw new Refusal(`Incorrect argument for commanddifficulty ${name}<--[HERE]`);
-      if (name === difficulty) return `The difficulty did not change; it is already set to ${capitalised(name)}`;
-      difficulty = name;
+      if (name === serv.difficultyName) return `The difficulty did not change; it is already set to ${capitalised(name)}`;
+      serv.difficultyName = name;
       return `The difficulty has been set to ${capitalised(name)}`;
     });
 
     /** @param {Player} player */
     function digest(player) {
+      const difficulty = serv.difficultyName;
       /** @type {(ticks: number) => boolean} */
       const due = (ticks) => {
         player.foodTimer = player.foodTimer + 1 < ticks ? player.foodTimer + 1 : 0;
@@ -47,12 +49,15 @@ module.exports = {
         if (due(80)) heal(6);
       } else if (player.food === 0) {
         if (due(80) && player.health > STARVED[difficulty]) {
-          player.showDamage("starve");
+          showDamage(serv, player, "starve");
           player.wound(1, "death.attack.starve");
         }
       } else player.foodTimer = 0;
       if (healing && difficulty === "peaceful" && serv.tickCount % 20 === 0) {
         player.health = Math.min(player.health + 1, FULL);
+      }
+      if (serv.rules.naturalRegeneration && difficulty === "peaceful" && serv.tickCount % 10 === 0) {
+        player.food = Math.min(player.food + 1, FULL);
       }
     }
 

@@ -1,5 +1,5 @@
 // A shield in the off hand.
-const { facing } = require("./stance");
+const { facing } = require("../survival/harm");
 
 const [RAISE_TICKS, DISABLED_TICKS] = [5, 100];
 const [OFF_HAND, OFF_HAND_SLOT, RELEASE] = [1, 45, 5];

@@ -1,15 +1,14 @@
 // What the server believes of a player's body: the sprint and sneak flags, the fall, and its own copy of the velocity.
 // That copy gets jumps, gravity and friction but no key input. It never moves the player; knockback starts from it.
 const { Vec3 } = require("vec3");
+const { facing } = require("../survival/harm");
 
 /** @typedef {import("../types").Player} Player */
 
 const [GRAVITY, DRAG, GROUND_FRICTION, AIR_FRICTION] = [0.08, 0.98, 0.546, 0.91];
 const [JUMP_SPEED, SPRINT_JUMP_BOOST, LEAST_SPEED] = [0.42, 0.2, 0.003];
-const [CROUCHING_FLAG, SPRINTING_FLAG, USING_OFF_HAND, CROUCHING_POSE] = [2, 8, 3, 5];
-
-/** @param {number} yaw In degrees. */
-const facing = (yaw) => new Vec3(-Math.sin((yaw * Math.PI) / 180), 0, Math.cos((yaw * Math.PI) / 180));
+const [ON_FIRE_FLAG, CROUCHING_FLAG, SPRINTING_FLAG, CROUCHING_POSE] = [1, 2, 8, 5];
+const [USING_MAIN_HAND, USING_OFF_HAND] = [1, 3];
 
 /** @param {Player} player */
 function slowDown({ motion, onGround }) {
@@ -18,18 +17,23 @@ function slowDown({ motion, onGround }) {
   motion.set(motion.x * friction, ((onGround ? 0 : motion.y) - GRAVITY) * DRAG, motion.z * friction);
 }
 
-/** @type {import("../types").Plugin & {facing: typeof facing}} */
-module.exports = {
-  facing,
+/** @param {Player} player */
+const sharedFlags = ({ fireTicks, sneaking, sprinting }) =>
+  (fireTicks > 0 ? ON_FIRE_FLAG : 0) | (sneaking ? CROUCHING_FLAG : 0) | (sprinting ? SPRINTING_FLAG : 0);
+/** @param {Player} player */
+const handFlags = ({ shieldUp, meal }) => (shieldUp || meal?.hand ? USING_OFF_HAND : meal ? USING_MAIN_HAND : 0);
 
+/** @type {import("../types").Plugin} */
+module.exports = {
   server(serv) {
     serv.on("tick", () => serv.players.forEach(slowDown));
     // A player is told of its own flags too, which is how its client learns that a sprint has ended.
     serv.on("tickEnd", () => {
       for (const player of serv.players) {
+        const looks = `${sharedFlags(player)} ${handFlags(player)} ${player.health} ${player.air}`;
+        if (looks === player.described) continue;
+        player.described = looks;
         const packet = player.describe();
-        if (JSON.stringify(packet) === player.described) continue;
-        player.described = JSON.stringify(packet);
         serv.tellViewers(player, "entity_metadata", packet);
         player._client.write("entity_metadata", packet);
       }
@@ -45,9 +49,10 @@ module.exports = {
 
     player.describe = () => {
       const entries = [
-        ["shared_flags", "byte", (player.sneaking ? CROUCHING_FLAG : 0) | (player.sprinting ? SPRINTING_FLAG : 0)],
+        ["shared_flags", "byte", sharedFlags(player)],
+        ["air_supply", "int", player.air],
         ["pose", "pose", player.sneaking ? CROUCHING_POSE : 0],
-        ["living_entity_flags", "byte", player.shieldUp ? USING_OFF_HAND : 0],
+        ["living_entity_flags", "byte", handFlags(player)],
         ["health", "float", player.health],
       ];
       const metadata = entries.map(([name, type, value]) => ({ key: keys.indexOf(name), type, value }));
@@ -66,7 +71,9 @@ module.exports = {
         player.emit("jumped");
       }
       if (onGround) player.motion.y = -GRAVITY * DRAG;
-      player.fallDistance = onGround ? 0 : player.fallDistance + Math.max(-step.y, 0);
+      const fallen = player.fallDistance + Math.max(-step.y, 0);
+      if (onGround && fallen > 0) player.emit("landed", player.position.plus(step), fallen);
+      player.fallDistance = onGround ? 0 : fallen;
     });
   },
 };

@@ -1,4 +1,4 @@
 // Eating, hazards and mobs.
 
 /** @type {import("../types").Plugin[]} */
-module.exports = [];
+module.exports = [require("./eating"), require("./hazards"), require("./mobs")];

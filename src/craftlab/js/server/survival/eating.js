@@ -1,0 +1,60 @@
+// Eating from either hand. It takes 32 ticks, and comes to nothing if the button is released or the item leaves the hand.
+
+const [FULL, EATING_TICKS, QUICK_TICKS] = [20, 32, 16];
+const [OFF_HAND_SLOT, RELEASE, FINISHED_USING] = [45, 5, 9];
+const ALWAYS_EDIBLE = ["golden_apple", "enchanted_golden_apple", "chorus_fruit", "suspicious_stew", "honey_bottle"];
+/** @type {Record<string, [effect: string, ticks: number, amplifier: number, chance: number]>} */
+const AFTERMATH = {
+  rotten_flesh: ["hunger", 600, 0, 0.8],
+  chicken: ["hunger", 600, 0, 0.3],
+  golden_apple: ["regeneration", 100, 1, 1],
+  enchanted_golden_apple: ["regeneration", 400, 1, 1],
+};
+
+/** @param {string} food */
+const vesselOf = (food) => (/_(stew|soup)$/.test(food) ? "bowl" : food === "honey_bottle" ? "glass_bottle" : null);
+
+/** @type {import("../types").Plugin} */
+module.exports = {
+  server(serv) {
+    serv.on("tick", () => {
+      for (const player of serv.players) if (player.meal) player.chew();
+    });
+  },
+
+  player(player, serv) {
+    const Item = /** @type {any} */ (require("prismarine-item"))(serv.registry);
+    /** @param {number} hand */
+    const inHand = (hand) => (hand ? player.inventory.slots[OFF_HAND_SLOT] : player.equipped("weapon.mainhand"));
+    const stop = () => Object.assign(player, { meal: null });
+    player.on("respawned", stop);
+    player._client.on("block_dig", ({ status }) => status === RELEASE && stop());
+
+    player._client.on("use_item", ({ hand }) => {
+      const item = inHand(hand);
+      if (!item || player.meal || player.shieldUp || player.isSpectator()) return;
+      if (!serv.registry.foodsByName[item.name] || (player.food >= FULL && !ALWAYS_EDIBLE.includes(item.name))) return;
+      const ticks = item.name === "dried_kelp" ? QUICK_TICKS : EATING_TICKS;
+      player.meal = { hand, name: item.name, slot: player.heldItemSlot, ticks };
+    });
+
+    player.chew = () => {
+      const { hand, name, slot } = player.meal;
+      const item = inHand(hand);
+      if (player.health <= 0 || item?.name !== name || (!hand && slot !== player.heldItemSlot)) return stop();
+      if (--player.meal.ticks > 0) return;
+      // The table's saturation is the game's on 1.21.4. On some later versions it is ten times that.
+      const { foodPoints, saturation } = serv.registry.foodsByName[name];
+      player.food = Math.min(player.food + foodPoints, FULL);
+      player.foodSaturation = Math.min(player.foodSaturation + saturation, player.food);
+      const [effect, ticks, amplifier, chance = 0] = AFTERMATH[name] ?? [];
+      if (Math.random() < chance) player.statusEffects.set(effect, { amplifier, ticks });
+      player._client.write("entity_status", { entityId: player.id, entityStatus: FINISHED_USING });
+      const vessel = serv.registry.itemsByName[vesselOf(name) ?? ""]?.id;
+      const left = item.count > 1 ? new Item(item.type, item.count - 1) : vessel ? new Item(vessel, 1) : null;
+      player.inventory.updateSlot(item.slot, left);
+      if (vessel && item.count > 1 && !player.take(vessel, 1)) serv.throwItem(player, vessel, 1);
+      return stop();
+    };
+  },
+};
