@@ -58,7 +58,7 @@ class Site:
         return dict(needed - collections.Counter(held))
 
     def to_clear(self, held: Collection[str]) -> list[Cell]:
-        """From the top down. A wrong block stays until there is something to put in its place, and a container always."""
+        """From the top down. A wrong block stays until its replacement is held, and a container always."""
 
         def is_due(cell: Cell) -> bool:
             found, wanted = self.ground[cell], self.wanted[cell].name

@@ -46,17 +46,20 @@ class Prospector:
         quarry, view = self._quarry, await self._actor.bot.view()
         found, others = await self._candidates(names), shared(self._actor).working
         if not (free := [block for block in found if block.at not in others]):
-            return await asyncio.sleep(_PATIENCE_SECONDS)
+            await asyncio.sleep(_PATIENCE_SECONDS)
+            return
         best, *rest = (block.at for block in sorted(free, key=lambda block: effort_for(block, view.position, others)))
         away = flat_distance(view.position, feet_in(best))
         if away > _AT_HAND and quarry.lying(view):
-            return await quarry.sweep()
-        if away > _PLANNED and best not in self._approached:
-            return await self._approach(best)
+            await quarry.sweep()
+        elif away > _PLANNED and best not in self._approached:
+            await self._approach(best)
+        else:
+            await self._dig_to(view, [best, *(cell for cell in rest if flat_distance(view.position, cell) <= _PLANNED)])
 
-        aims = [best, *(cell for cell in rest if flat_distance(view.position, cell) <= _PLANNED)]
+    async def _dig_to(self, view: View, aims: list[Cell]) -> None:
         ground, legs, tried = await self._plan(view, aims)
-        if legs and await quarry.follow(ground, legs):
+        if legs and await self._quarry.follow(ground, legs):
             self._failures = 0
         elif not legs or shared(self._actor).working.isdisjoint(cell for leg in legs for cell in leg.digs):
             self._skipped.update(legs[-1].digs[-1:] if legs else tried)

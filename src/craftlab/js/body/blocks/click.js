@@ -15,6 +15,16 @@ const { inspect } = require("./region");
 
 const FACES = ["0,-1,0", "0,1,0", "0,0,-1", "0,0,1", "-1,0,0", "1,0,0"];
 
+/** @type {(bot: import("../crew").Bot, sneaking: boolean) => void} */
+function setSneaking(bot, sneaking) {
+  bot.setControlState("sneak", sneaking);
+  // From 1.21.3 Mineflayer sends only the key, but until 1.21.6 sneaking is an action of its own.
+  if (bot.registry.version[">="]("1.21.3") && bot.registry.version["<"]("1.21.6")) {
+    const actionId = sneaking ? "start_sneaking" : "stop_sneaking";
+    bot._client.write("entity_action", { entityId: bot.entity.id, actionId, jumpBoost: 0 });
+  }
+}
+
 /**
  * Nothing is predicted. The server answers a click with the block and its neighbour across the face, and so does this.
  * @param {import("../crew").Member} member
@@ -28,7 +38,7 @@ async function click(member, { at, face, sneak, yaw }) {
   const cursor = new Vec3(...face).scale(0.5).offset(0.5, face[1] ? 0.5 : 0.4, 0.5);
   await bot.lookAt(location.plus(cursor), true);
   if (yaw !== null) await bot.look(Math.PI - (yaw * Math.PI) / 180, bot.entity.pitch, true);
-  if (sneak) bot.setControlState("sneak", true);
+  if (sneak) setSneaking(bot, true);
   try {
     await bot.waitForTicks(1); // which sends the look
     if (!signal.aborted) {
@@ -49,7 +59,7 @@ async function click(member, { at, face, sneak, yaw }) {
       bot.swingArm("right");
     }
   } finally {
-    if (sneak) bot.setControlState("sneak", false);
+    if (sneak) setSneaking(bot, false);
   }
   await ticks(1.5); // the slot is sent at the end of the server's tick
   await roundTrip(member);

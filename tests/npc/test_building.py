@@ -1,0 +1,72 @@
+from support import codes, play, results
+
+
+async def test_building_and_using(tmp_path):
+    run = await play(
+        tmp_path,
+        """
+        world:
+          blocks:
+            - {at: [2, 0, 2], block: dirt}
+            - {at: [0, 0, 3], block: sand}
+            - {at: [3, 0, 20], block: iron_door, state: {facing: east}}
+            - {at: [3, 0, 21], block: stone}
+            - {at: [2, 0, 21], block: lever, state: {facing: west}}
+            - {at: [0, 0, 28], block: oak_fence_gate}
+          chests: [{at: [1, 0, -20], items: {apple: 1}}]
+        places: {site: [0, 0, 0], pen: [0, 0, 27]}
+        blueprints:
+          hut:
+            legend: {p: oak_planks, d: oak_door, _: air}
+            layers:
+              - [ppppp, p___p, d___p, p___p, ppppp]
+              - [ppppp, p___p, .___p, p___p, ppppp]
+              - [ppppp, ppppp, ppppp, ppppp, ppppp]
+          shelf: {legend: {s: stone, t: torch}, layers: [[s.], [ss], [t.]]}
+          cell: {legend: {s: stone}, layers: [[.s., s.s, .s.], [.s., s.s, .s.]]}
+        actors:
+          Ada:
+            at: [1, 0, 1]
+            inventory: {oak_planks: 64, oak_door: 1}
+            script: [build: {blueprint: hut, place: site}, use_block: {block: door, state: open}]
+          Bram: {at: [7, 0, 2], inventory: {oak_planks: 12}, script: [build: {blueprint: hut, place: site}]}
+          Cleo:
+            at: [0, 0, -22]
+            inventory: {stone: 4}
+            script:
+              - build: {blueprint: shelf, position: [0, 0, -20]}
+              - build: {blueprint: shelf, position: [1, 0, -20]}
+              - build: {blueprint: shed, place: site}
+          Dov:
+            at: [0, 0, 20]
+            script:
+              - use_block: {position: [3, 0, 20]}
+              - use_block: {block: lever, state: on}
+              - use_block: {position: [3, 1, 20], state: open}
+              - use_block: {place: pen}
+              - use_block: {block: gate}
+              - use_block: {position: [3, 0, 21]}
+              - use_block: {block: trapdoor}
+          Eda:
+            at: [21, 0, 1]
+            inventory: {stone: 8}
+            script: [build: {blueprint: cell, position: [20, 0, 0]}, move_to: {position: [26, 0, 1]}]
+        limits: {seconds: 180}
+        checks:
+          hut: {built: {blueprint: hut, place: site}}
+          chest_kept: {stored: {at: [1, 0, -20], item: apple}}
+          books: {accounted: {}}
+        """,
+    )
+    assert codes(run, "Ada") == ["built", "used"]
+    ada, bram = results(run, "Ada")[0], results(run, "Bram")[0]
+    assert (bram.code, bram.placed, ada.placed) == ("missing_materials", 12, 56 - 12)
+
+    short, *_ = results(run, "Cleo")
+    assert (short.code, short.missing, short.placed, short.right) == ("missing_materials", {"torch": 1}, 3, 3)
+    assert codes(run, "Cleo")[2] == "unknown_blueprint"
+
+    assert codes(run, "Dov") == ["needs_power", "used", "already_so", "used", "used", "not_usable", "not_found"]
+    assert [result.state for result in results(run, "Dov")[3:5]] == ["open", "closed"]
+    assert codes(run, "Eda") == ["built", "arrived"]
+    assert run.transcript.final.status == "success", run.transcript.final.why

@@ -1,0 +1,123 @@
+from craftlab.npc.events import Tallied, read_events
+from craftlab.server import setup
+from craftlab.server.choice import ServerChoice
+from craftlab.server.setup import Box
+
+from support import PASSWORD, codes, foreign_server, play, results
+
+
+def tallies(run, actor):
+    return [e for e in read_events(run.folder) if isinstance(e, Tallied) and e.actor == actor]
+
+
+def made(run, actor):
+    total = {}
+    for tally in tallies(run, actor):
+        for item, count in tally.made.items():
+            total[item] = total.get(item, 0) + count
+    return total
+
+
+async def test_gathering(tmp_path):
+    run = await play(
+        tmp_path,
+        """
+        world:
+          blocks:
+            - {from: [2, 3, -1], to: [4, 4, 1], block: birch_leaves}
+            - {from: [3, 0, 0], to: [3, 3, 0], block: birch_log}
+            - {from: [2, 0, 20], to: [8, 4, 24], block: stone}
+            - {at: [4, 0, 22], block: deepslate_iron_ore}
+            - {from: [3, 0, 38], to: [3, 1, 42], block: cobblestone}
+            - {at: [2, 0, -20], block: obsidian}
+            - {at: [2, 0, -22], block: clay}
+            - {from: [2, -1, -42], to: [2, -1, -40], block: sand}
+        actors:
+          Ada: {inventory: {stone_axe: 1}, script: [gather: {block: log, count: 5}]}
+          Bram:
+            at: [0, 0, 22]
+            inventory: {diamond_pickaxe: 1}
+            script: [find_blocks: {block: iron_ore}, gather: {block: raw_iron}, move_to: {position: [0, 0, 22]}]
+          Cleo: {at: [1, 0, 40], inventory: {iron_pickaxe: 1}, script: [gather: {block: cobblestone, count: 3}]}
+          Dov: {at: [1, 0, 41], inventory: {iron_pickaxe: 1}, script: [gather: {block: cobblestone, count: 3}]}
+          Eda:
+            at: [0, 0, -20]
+            inventory: {wooden_pickaxe: 1, dirt: 2240}
+            script:
+              - gather: {block: obsidian}
+              - gather: {block: clay}
+              - find_blocks: {block: diamond}
+              - gather: {block: glass}
+          Finn: {at: [0, 0, -40], script: [gather: {block: sand, count: 3}]}
+          Gus: {at: [0, 0, -30], script: [gather: {block: dirt, count: 50, seconds: 6}]}
+        limits: {seconds: 120}
+        checks:
+          books: {accounted: {}}
+          wood: {has: {actor: Ada, item: birch_log, count: 4}}
+          iron: [has: {actor: Bram, item: raw_iron}, has: {actor: Bram, item: cobblestone, count: 2}]
+          shared: [has: {actor: Cleo, item: cobblestone, count: 3}, has: {actor: Dov, item: cobblestone, count: 3}]
+          sand: {has: {actor: Finn, item: sand, count: 3}}
+        """,
+    )
+    [logs] = results(run, "Ada")
+    assert (logs.code, logs.count) == ("not_found", 4)
+    assert "Gathered 4 of 5" in logs.message
+
+    found, iron, back = results(run, "Bram")
+    assert found.blocks == [{"block": "deepslate_iron_ore", "at": [4, 0, 22], "exposed": False}]
+    assert (iron.code, iron.items, back.code) == ("gathered", made(run, "Bram"), "arrived")
+
+    side_by_side = [results(run, name)[0] for name in ("Cleo", "Dov")]
+    assert [result.code for result in side_by_side] == ["gathered"] * 2
+    dug = [tally.at for name in ("Cleo", "Dov") for tally in tallies(run, name)]
+    assert len(set(dug)) == len(dug) == sum(result.count for result in side_by_side)
+
+    assert codes(run, "Eda") == ["missing_tool", "inventory_full", "not_found", "bad_arguments"]
+    assert results(run, "Eda")[0].tool == "diamond_pickaxe"
+    assert tallies(run, "Eda") == []
+
+    [late] = results(run, "Gus")
+    assert late.code == "timed_out"
+    assert 0 < late.count <= made(run, "Gus")["dirt"]
+    assert run.transcript.final.status == "success", run.transcript.final.why
+
+
+async def test_on_anothers_server_work_stays_inside_the_work_areas(tmp_path, monkeypatch):
+    monkeypatch.setenv("CRAFTLAB_RCON_PASSWORD", PASSWORD)
+    async with foreign_server(tmp_path / "server") as (address, console):
+        run = await play(
+            tmp_path,
+            """
+            origin: [0, -60, 0]
+            world:
+              blocks:
+                - {at: [4, -3, 0], block: coal_ore}
+                - {at: [0, -3, 20], block: gold_ore}
+                - {at: [2, 0, 20], block: oak_log}
+            work_areas: [{from: [1, -3, 0], to: [4, 0, 0]}, {from: [0, -3, 20], to: [0, 0, 20]}]
+            blueprints: {post: {legend: {s: stone}, layers: [ss]}}
+            actors:
+              Ada:
+                inventory: {iron_pickaxe: 1, iron_shovel: 1}
+                script: [gather: {block: coal}, move_to: {position: [0, 0, 0]}]
+              Bram:
+                at: [0, 0, 22]
+                inventory: {iron_pickaxe: 1, stone: 2}
+                script:
+                  - gather: {block: log}
+                  - gather: {block: gold_ore}
+                  - build: {blueprint: post, position: [0, 0, 20]}
+            limits: {seconds: 120}
+            checks:
+              untouched: [block: {at: [2, 0, 20], is: oak_log}, block: {at: [0, 0, 20], is: air}]
+            """,
+            server=ServerChoice(server=address, rcon_port=console.address.port, allow_setup=True),
+        )
+        assert codes(run, "Ada") == ["gathered", "arrived"]
+        assert codes(run, "Bram") == ["outside_work_area", "no_path", "outside_work_area"]
+        assert run.transcript.final.status == "success"
+        around = Box((-2, -63, -2), (6, -61, 2))
+        async with setup.loaded(console, around):
+            holes = [cell for cell in around.cells() if await setup.block_is(console, cell, "air")]
+        assert len(holes) >= 4
+        assert all(cell in Box((1, -63, 0), (4, -60, 0)) for cell in holes)
