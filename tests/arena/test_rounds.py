@@ -130,7 +130,7 @@ async def test_it_outlives_a_stall_a_kill_a_failed_reset_and_the_death_of_either
 
     async def crash():
         series.venue.server.child.process.kill()
-        series.venue.bots[0]._body._child.process.kill()
+        series.venue.bots[0]._body.children[0].process.kill()
 
     async with quick("intent:chase", "scripted:idle") as series:
         rounds, address = series.rounds(), series.venue.server.address

@@ -1,11 +1,14 @@
-"""The Node process that holds the bots, and the JSON lines to and from it."""
+"""The Node processes that hold the bots, and the JSON lines to and from them."""
 
 import asyncio
+import collections
 import contextlib
 import itertools
 import json
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
+
+import psutil
 
 from craftlab.body.messages import MESSAGE, BodyEvent, Disconnected, Reply
 from craftlab.core.children import Child, child_process
@@ -15,6 +18,9 @@ from craftlab.js.install import NODE, SOURCE, ensure_packages, node_environment
 ANSWER_SECONDS = 15
 """How long the process may take beyond an operation's own deadline."""
 PROCESS_LOST = "body_lost"
+BOTS_EACH = 32
+"""A process takes this many bots before another is started. Each costs about 150 MB, and a bot about 3."""
+_COMMAND = [str(NODE), str(SOURCE / "body/main.js")]
 
 
 class BodyFault(SystemFault):
@@ -25,26 +31,22 @@ class BodyFault(SystemFault):
         self.code = code
 
 
-class Body:
-    def __init__(self, child: Child) -> None:
-        self._child = child
+def most_processes() -> int:
+    """One for each core that this process may use. Further bots are shared out among those."""
+    own = psutil.Process()
+    return len(own.cpu_affinity() or [0]) if hasattr(own, "cpu_affinity") else psutil.cpu_count() or 1
+
+
+class _Process:
+    def __init__(self, child: Child, on_event: Callable[[BodyEvent], None]) -> None:
+        self.child = child
+        self._on_event = on_event
         self._ids = itertools.count()
         self._waiting: dict[int, asyncio.Future[Reply]] = {}
-        self._listeners: list[Callable[[BodyEvent], None]] = []
         self._obituary: str | None = None
 
-    @contextlib.contextmanager
-    def listening(self, listener: Callable[[BodyEvent], None]) -> Iterator[None]:
-        """The death of the process itself arrives as a `Disconnected` with the code `PROCESS_LOST`."""
-        self._listeners.append(listener)
-        try:
-            yield
-        finally:
-            self._listeners.remove(listener)
-
     def post(self, op: str, bot: str, **arguments: object) -> int:
-        """Send a request without waiting for its reply."""
-        number, stdin = next(self._ids), self._child.process.stdin
+        number, stdin = next(self._ids), self.child.process.stdin
         if stdin and not stdin.is_closing() and not self._obituary:
             stdin.write(json.dumps({"id": number, "op": op, "bot": bot, **arguments}).encode() + b"\n")
         return number
@@ -65,14 +67,14 @@ class Body:
             raise BodyFault(reply.error.code, reply.error.message)
         return reply.result
 
-    async def _read(self) -> None:
-        assert self._child.process.stdout
+    async def read(self) -> None:
+        assert self.child.process.stdout
         try:
-            async for line in self._child.process.stdout:
+            async for line in self.child.process.stdout:
                 if line.endswith(b"\n"):
                     self._dispatch(MESSAGE.validate_json(line))
-            await self._child.process.wait()
-            self._obituary = self._child.obituary()
+            await self.child.process.wait()
+            self._obituary = self.child.obituary()
         except (ValueError, OSError) as error:
             self._obituary = f"A message from the bots' process could not be handled: {error}"
         for future in self._waiting.values():
@@ -82,20 +84,81 @@ class Body:
 
     def _dispatch(self, message: BodyEvent | Reply) -> None:
         if not isinstance(message, Reply):
-            for listener in list(self._listeners):
-                listener(message)
+            self._on_event(message)
         elif (future := self._waiting.get(message.id)) and not future.done():
             future.set_result(message)
+
+
+class Body:
+    """A bot's events and replies keep their order. Those of two bots have none, as they have none on the network."""
+
+    def __init__(self, started: contextlib.AsyncExitStack) -> None:
+        self._started = started
+        self._processes: list[_Process] = []
+        self._homes: dict[str, _Process] = {}
+        self._housing = asyncio.Lock()
+        self._usernames: dict[str, str] = {}
+        """Of the bots whose account's name replaced their own. Every process must know them."""
+        self._listeners: list[Callable[[BodyEvent], None]] = []
+
+    @property
+    def children(self) -> list[Child]:
+        return [process.child for process in self._processes]
+
+    @contextlib.contextmanager
+    def listening(self, listener: Callable[[BodyEvent], None]) -> Iterator[None]:
+        """The death of a process arrives as a `Disconnected` with the code `PROCESS_LOST`. The others live on."""
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    def post(self, op: str, bot: str, **arguments: object) -> int:
+        """Send a request without waiting for its reply."""
+        return self._home_of(bot).post(op, bot, **arguments)
+
+    async def request(self, op: str, bot: str, *, patience: float = 0, **arguments: object) -> Any:
+        if op == "join":
+            await self._house(bot)
+        result = await self._home_of(bot).request(op, bot, patience=patience, **arguments)
+        if op == "join" and result["username"] != self._usernames.get(bot, bot):
+            self._usernames[bot] = result["username"]
+            for process in self._processes:
+                await process.request("names", bot, usernames=self._usernames)
+        return result
+
+    def _home_of(self, bot: str) -> _Process:
+        """Any process can say that a bot which never joined is not connected."""
+        return self._homes.get(bot, self._processes[0])
+
+    async def _house(self, bot: str) -> None:
+        """The first bots stay together, so an arena's two fighters share their process's tick."""
+        async with self._housing:
+            if bot not in self._homes:
+                crews = collections.Counter(self._homes.values())
+                home = min(self._processes, key=lambda process: crews[process])
+                if crews[home] >= BOTS_EACH and len(self._processes) < most_processes():
+                    home = await self._start_process()
+                self._homes[bot] = home
+
+    async def _start_process(self) -> _Process:
+        starting = child_process("The bots' process", _COMMAND, env=node_environment(), speaks_on_stdout=True)
+        process = _Process(await self._started.enter_async_context(starting), self._tell)
+        self._started.callback(asyncio.create_task(process.read()).cancel)
+        self._processes.append(process)
+        process.post("names", "", usernames=self._usernames)
+        return process
+
+    def _tell(self, event: BodyEvent) -> None:
+        for listener in list(self._listeners):
+            listener(event)
 
 
 @contextlib.asynccontextmanager
 async def open_body() -> AsyncIterator[Body]:
     await ensure_packages()
-    command = [str(NODE), str(SOURCE / "body/main.js")]
-    async with child_process("The bots' process", command, env=node_environment(), speaks_on_stdout=True) as child:
-        body = Body(child)
-        reading = asyncio.create_task(body._read())
-        try:
-            yield body
-        finally:
-            reading.cancel()
+    async with contextlib.AsyncExitStack() as started:
+        body = Body(started)
+        await body._start_process()
+        yield body

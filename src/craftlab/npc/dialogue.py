@@ -40,6 +40,8 @@ class Dialogue:
         self._turn_aways = dict(turn_aways)
         self._max_turns = max_turns
         self._exchanges: dict[frozenset[str], _Exchange] = {}
+        self._opened: dict[str, dict[str, _Exchange]] = {}
+        """By either side, then the other: the few exchanges that may be open, among those of all who overheard."""
         self._unanswered: dict[str, dict[str, bool]] = {}
         """By listener, then speaker: whether that line was turned away."""
 
@@ -70,6 +72,8 @@ class Dialogue:
             return "busy"
         self._close(speaker, but=exchange)
         exchange.open = True
+        for one, other in ((speaker, listener), (listener, speaker)):
+            self._opened.setdefault(one, {})[other] = exchange
         return "replied" if reply else "delivered"
 
     def overheard(self, speaker: str, listener: str, now: float) -> None:
@@ -95,13 +99,13 @@ class Dialogue:
 
     def _conversation(self, name: str, now: float) -> tuple[str, _Exchange] | None:
         live = [
-            (next(iter(pair - {name})), exchange)
-            for pair, exchange in self._exchanges.items()
-            if name in pair and exchange.open and now - exchange.last_at < LAPSE_SECONDS
+            (partner, exchange)
+            for partner, exchange in self._opened.get(name, {}).items()
+            if exchange.open and now - exchange.last_at < LAPSE_SECONDS
         ]
         return max(live, key=lambda found: (found[1].engaged, found[1].last_at), default=None)
 
     def _close(self, name: str, but: _Exchange | None) -> None:
-        for pair, exchange in self._exchanges.items():
-            if name in pair and exchange is not but:
+        for exchange in self._opened.pop(name, {}).values():
+            if exchange is not but:
                 exchange.open = exchange.engaged = False

@@ -1,27 +1,40 @@
 """What the actors make of a human's line: who hears it, whom it is for, and whether it is an owner's order."""
 
+import time
+from dataclasses import dataclass, field
+
 from craftlab.body.messages import ChatLine
 from craftlab.npc import orders
 from craftlab.npc.events import PlayerSpoke
 from craftlab.npc.geometry import facing_error
-from craftlab.npc.speech import first_named, hear, in_earshot
+from craftlab.npc.speech import RECEIPT_SECONDS, first_named, hear, in_earshot
 from craftlab.npc.stage import Stage
 
 _FACE_TO_FACE_BLOCKS = 5
 _FACE_TO_FACE_DEGREES = 35
 
 
+@dataclass
+class _Utterance:
+    words: tuple[str, str]
+    """The speaker and the text."""
+    at: float
+    reached: set[str] = field(default_factory=set)
+    recorded: bool = False
+
+
 class Hearing:
-    """Each line arrives once on every bot's connection."""
+    """Each line arrives once on every bot's connection, and one bot may get the next before another gets this one."""
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._latest: tuple[str, str, set[str]] = ("", "", set())
+        self._recent: list[_Utterance] = []
 
     def take(self, line: ChatLine) -> None:
         stage, speaker = self._stage, line.speaker
         if speaker in stage.actors:  # an actor's own line, or its echo: `speak` sees to those
             return
+        utterance = self._identify(line)
         actor, is_owner = stage.actors[line.bot], stage.scenario.is_owner(speaker)
         named = first_named(line.text, stage.actors)
         order = orders.read_order(line.text, named) if is_owner else None
@@ -29,7 +42,9 @@ class Hearing:
         from_afar = is_owner and to == actor.name
         if not (from_afar or in_earshot(stage, line)):
             return
-        self._record_once(line)
+        if not utterance.recorded:
+            utterance.recorded = True
+            self._record(line)
         if to == actor.name and not (order and order.kind != "task"):
             stage.dialogue.line(speaker, actor.name, stage.schedule.now(), reply=False)
         hear(actor, speaker, to, line.text, line.distance)
@@ -44,12 +59,17 @@ class Hearing:
         faced = line.seen and facing_error(line.seen.position, line.seen.yaw, line.position) <= _FACE_TO_FACE_DEGREES
         return line.bot if near and faced else None
 
-    def _record_once(self, line: ChatLine) -> None:
-        speaker, text, bots = self._latest
-        if (speaker, text) == (line.speaker, line.text) and line.bot not in bots:
-            bots.add(line.bot)
-            return
-        self._latest = (line.speaker, line.text, {line.bot})
+    def _identify(self, line: ChatLine) -> _Utterance:
+        """The earliest with these words that has not reached this bot yet, or else a new one."""
+        now, words = time.monotonic(), (line.speaker, line.text)
+        self._recent = [known for known in self._recent if now - known.at < RECEIPT_SECONDS]
+        found = next((known for known in self._recent if known.words == words and line.bot not in known.reached), None)
+        if not found:
+            self._recent.append(found := _Utterance(words, now))
+        found.reached.add(line.bot)
+        return found
+
+    def _record(self, line: ChatLine) -> None:
         stage, seen = self._stage, line.seen
         where = {"position": stage.frame.from_world(seen.position), "yaw": seen.yaw} if seen else {}
         stage.log.add(

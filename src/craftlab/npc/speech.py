@@ -1,5 +1,6 @@
 """Speaking and hearing. Game chat is global, so earshot is applied here, to what each connection really received."""
 
+import asyncio
 import collections
 import re
 from collections.abc import Iterable
@@ -41,8 +42,11 @@ async def speak(actor: Actor, speech: Speech, listener: str | None, *, reply: bo
     async def witnessed() -> bool:
         return len(receipts[witness]) >= len(sent)
 
+    def lacking() -> list[Actor]:
+        return [other for name, other in stage.actors.items() if other.connected and len(receipts[name]) < len(sent)]
+
     async def everyone_has_it() -> bool:
-        return all(len(receipts[name]) >= len(sent) for name in stage.actors)
+        return not lacking()
 
     await stage.schedule.before_speaking(actor.name)
     try:
@@ -50,8 +54,11 @@ async def speak(actor: Actor, speech: Speech, listener: str | None, *, reply: bo
             for line in speech.lines:
                 await actor.bot.chat(line)
                 sent.append(line)
-            if await eventually(witnessed, RECEIPT_SECONDS):
-                await eventually(everyone_has_it, _BYSTANDER_SECONDS)
+            if await eventually(witnessed, RECEIPT_SECONDS) and not await eventually(
+                everyone_has_it, _BYSTANDER_SECONDS
+            ):
+                # A bot in a busier process is merely late, and one that the server left out never gets it.
+                await asyncio.gather(*(other.bot.sync() for other in lacking()), return_exceptions=True)
         view = await actor.bot.view()
     finally:
         if sent:  # also when cut short: those words were spoken
@@ -65,11 +72,11 @@ async def speak(actor: Actor, speech: Speech, listener: str | None, *, reply: bo
             hear(stage.actors[name], actor.name, listener, " ".join(line.text for line in near), near[-1].distance)
             heard_by += [name] if len(near) == len(lines) else []
     received = [line.text for line in receipts[witness]] == sent
-    for name in view.online if received else ():
+    for name in [name for name in view.online if received and name not in stage.actors]:
         human = view.player(name)
         away = distance(view.position, human.position) if human else None
         near_enough = away is not None and away <= stage.scenario.earshot
-        if name not in stage.actors and (near_enough or (name == listener and stage.scenario.is_owner(name))):
+        if near_enough or (name == listener and stage.scenario.is_owner(name)):
             stage.log.add(Heard(actor=name, speaker=actor.name, to=listener, text=speech.text, distance=away))
             heard_by.append(name)
     for name in [] if listener else heard_by:
@@ -100,6 +107,7 @@ def hear(actor: Actor, speaker: str, to: str | None, text: str, away: float | No
     actor.memory.add_line(speaker, to, text)
     rounded = None if away is None else round(away, 2)
     stage.log.add(Heard(actor=actor.name, speaker=speaker, to=to, text=text, distance=rounded))
-    if (to or first_named(text, stage.actors)) == actor.name:
+    named = actor.name.casefold() in text.casefold()  # most bystanders are spared the search of the whole cast
+    if (to or (named and first_named(text, stage.actors))) == actor.name:
         actor.concerns += 1
         actor.effort.cut_short("speech", f"{speaker} spoke to you.")

@@ -17,6 +17,8 @@ from craftlab.server.setup import Box
 
 _CONFIRM_SECONDS = 20
 _STRONGEST_HUNGER = 256
+_ENTERING_AT_ONCE = 4
+"""Each is sent its chunks, and a crowd of those starves keep-alives."""
 _IN_SIGHT = 32
 """Any server shows players this near to each other."""
 
@@ -53,15 +55,34 @@ async def raise_curtain(stage: Stage) -> None:
         await _origin_at_first_actor(stage)
     if console:
         await scenery.build(stage, console)
-    for actor in stage.actors.values():  # one at a time: a crowd of joins starves keep-alives
-        if actor in waiting:
-            await actor.bot.join(server.address, server.status.protocol)
-        if console:
-            await _place(actor, console)
+    await _bring_in(stage, waiting, console)
     if not await eventually(lambda: _all_see_each_other(stage), _CONFIRM_SECONDS):
         raise SystemFault(f"The server does not show the actors to each other after {_CONFIRM_SECONDS} s.")
     if console:
         await scenery.summon_mobs(stage, console)
+
+
+async def _bring_in(stage: Stage, absent: list[Actor], console: Console | None) -> None:
+    """Joins keep the scenario's order and never overlap, which a throttle would refuse. Placing overlaps the next."""
+    server, joining = stage.server, asyncio.Lock()
+    # On hills, one placing would unload the chunk that another has had loaded.
+    entering = asyncio.Semaphore(1 if stage.scenario.world.terrain == "hills" else _ENTERING_AT_ONCE)
+
+    async def enter(actor: Actor) -> None:
+        async with entering:
+            if actor in absent:
+                async with joining:
+                    await actor.bot.join(server.address, server.status.protocol)
+            if console:
+                await _place(actor, console)
+
+    entries = [asyncio.create_task(enter(actor)) for actor in stage.actors.values()]
+    try:
+        await asyncio.gather(*entries)
+    finally:
+        for entry in entries:
+            entry.cancel()
+        await asyncio.gather(*entries, return_exceptions=True)
 
 
 async def _origin_at_first_actor(stage: Stage) -> None:
@@ -126,8 +147,9 @@ async def _make_hungry(actor: Actor, console: Console, food: int) -> None:
 async def _all_see_each_other(stage: Stage) -> bool:
     views = {name: await actor.bot.view() for name, actor in stage.actors.items()}
     for name, view in views.items():
+        players_seen = {player.name: player for player in view.players}
         for other, theirs in views.items():
-            seen = view.player(other)
+            seen = players_seen.get(other)
             if seen and math.dist(seen.position, theirs.position) > 0.1:
                 return False
             if not seen and other != name and math.dist(view.position, theirs.position) < _IN_SIGHT:

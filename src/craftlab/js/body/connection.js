@@ -7,6 +7,7 @@ const { enlist } = require("./fighting");
 const { Failure, send } = require("./wire");
 
 const FEATURES = [
+  require("./physics"),
   require("./chat"),
   require("./walk"),
   require("./items"),
@@ -98,10 +99,12 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds,
       reject(new Failure("online_mode", "the server asked for an account"));
     });
   });
-  const member = { name, bot, lost, walks: 0, effort: new AbortController() };
+  const member = { name, bot, lost, pending: new Set(), walks: 0, effort: new AbortController() };
   let over = false;
-  lost.catch(({ code, message }) => {
+  lost.catch((error) => {
+    const { code, message } = error;
     over = true;
+    for (const fail of member.pending) fail(error);
     bot._client.socket?.destroy();
     if (members.get(name) !== member) return;
     members.delete(name);

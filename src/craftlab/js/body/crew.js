@@ -8,6 +8,7 @@ const { TICK_MS } = require("../clock");
  * @property {string} name
  * @property {Bot} bot
  * @property {Promise<never>} lost Rejects when the connection ends.
+ * @property {Set<(error: Error) => void>} pending Each fails an operation under way, if the connection ends.
  * @property {number} walks Counts the walks begun; one that is no longer the latest stops.
  * @property {AbortController} effort Aborted, and replaced, when Python abandons the operation under way.
  */
@@ -15,12 +16,25 @@ const { TICK_MS } = require("../clock");
 /** @type {Map<string, Member>} */
 const members = new Map();
 
+/** @type {Map<string, string>} By name, for the bots of any process whose account's name replaced their own. */
+let usernames = new Map();
+/** @type {Map<string, string>} The same, the other way round. */
+let names = new Map();
+
+/** @param {{usernames: Record<string, string>}} request */
+function learnNames(request) {
+  usernames = new Map(Object.entries(request.usernames));
+  names = new Map([...usernames].map(([name, username]) => [username, name]));
+}
+
 /** @param {string} username */
-const nameOf = (username) => [...members.values()].find((m) => m.bot.username === username)?.name ?? username;
+const nameOf = (username) => names.get(username) ?? username;
 
 /** @type {(bot: Bot, name: string) => import("prismarine-entity").Entity | undefined} */
 function playerInView(bot, name) {
-  const username = members.get(name)?.bot.username ?? name;
+  const username = usernames.get(name) ?? name;
+  const listed = bot.players[username]?.entity;
+  if (listed && bot.entities[listed.id] === listed) return listed;
   return Object.values(bot.entities).find((entity) => entity.type === "player" && entity.username === username);
 }
 
@@ -43,4 +57,4 @@ async function until(probe, seconds) {
 /** @param {number} count */
 const ticks = (count) => sleep(count * TICK_MS);
 
-module.exports = { members, nameOf, playerInView, ticks, until };
+module.exports = { learnNames, members, nameOf, playerInView, ticks, until };

@@ -5,7 +5,7 @@
 // Out: {"id", "result"} or {"id", "error": {"code", "message"}}, and {"event", "bot", ...} at any time.
 const readline = require("node:readline");
 const { Failure, send } = require("./wire");
-const { members } = require("./crew");
+const { learnNames, members } = require("./crew");
 
 // Standard output is the wire, and the libraries print to it.
 console.log = console.info = console.debug = console.error;
@@ -15,6 +15,7 @@ const { join } = require("./connection");
 const OPERATIONS = {
   ...require("./view").operations,
   ...require("./sync").operations,
+  ...require("./physics").operations,
   ...require("./chat").operations,
   ...require("./look").operations,
   ...require("./walk").operations,
@@ -32,9 +33,18 @@ const OPERATIONS = {
 /** @param {{op: string, bot: string} & Record<string, any>} request */
 async function perform(request) {
   if (request.op === "join") return join(/** @type {any} */ (request));
+  if (request.op === "names") return learnNames(/** @type {any} */ (request));
   const member = members.get(request.bot);
   if (!member) throw new Failure("disconnected", `${request.bot} is not connected.`);
-  return Promise.race([OPERATIONS[request.op](member, request), member.lost]);
+  // Not a race with `member.lost`, which would hold on to every result for as long as the connection lasts.
+  const { promise, resolve, reject } = Promise.withResolvers();
+  member.pending.add(reject);
+  try {
+    Promise.resolve(OPERATIONS[request.op](member, request)).then(resolve, reject);
+    return await promise;
+  } finally {
+    member.pending.delete(reject);
+  }
 }
 
 readline

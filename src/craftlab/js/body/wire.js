@@ -12,12 +12,24 @@ class Failure extends Error {
   }
 }
 
-/** @param {object} message */
+/** Half of a character, which another player can send, is not valid in the JSON that Python reads. */
+const HALF_CHARACTER = /\\ud[89a-f]/;
+const whole = (/** @type {string} */ _key, /** @type {unknown} */ v) => (typeof v === "string" ? v.toWellFormed() : v);
+let unsent = "";
+
+function flush() {
+  process.stdout.write(unsent);
+  unsent = "";
+}
+
+/**
+ * What one turn of the event loop sends, such as a line of chat as each bot got it, goes in one write.
+ * @param {object} message
+ */
 function send(message) {
-  // Half of a character, which another player can send, is not valid in the JSON that Python reads.
-  const whole = (/** @type {string} */ _key, /** @type {unknown} */ v) =>
-    typeof v === "string" ? v.toWellFormed() : v;
-  process.stdout.write(`${JSON.stringify(message, whole)}\n`);
+  const line = JSON.stringify(message);
+  if (!unsent) setImmediate(flush);
+  unsent += `${HALF_CHARACTER.test(line) ? JSON.stringify(message, whole) : line}\n`;
 }
 
 module.exports = { Failure, send };

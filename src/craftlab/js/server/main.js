@@ -21,9 +21,9 @@ const THEIRS = [
 ];
 // These load after theirs, so what they define wins.
 const OURS = [
+  "commands",
   "ticking",
   "packets",
-  "commands",
   "rcon",
   "admission",
   "terrain",

@@ -1,4 +1,7 @@
 // Which chunks each player is sent.
+const nbt = require("prismarine-nbt");
+
+const HEIGHTMAPS = nbt.comp({ MOTION_BLOCKING: nbt.longArray(new Array(36).fill([0, 0])) });
 
 /** @param {{x: number, z: number}} at */
 const chunkOf = (at) => `${Math.floor(at.x / 16)},${Math.floor(at.z / 16)}`;
@@ -6,6 +9,21 @@ const chunkOf = (at) => `${Math.floor(at.x / 16)},${Math.floor(at.z / 16)}`;
 /** @type {import("../types").Plugin & {chunkOf: typeof chunkOf}} */
 module.exports = {
   chunkOf,
+
+  server(serv) {
+    /** @type {WeakMap<object, {x: number, z: number, chunkData: Buffer, frame: Buffer}>} By column. */
+    const sent = new WeakMap();
+
+    /** @type {(x: number, z: number, column: any) => Buffer} Made again only once the blocks differ. */
+    serv.chunkFrame = (x, z, column) => {
+      const [chunkData, last] = [column.dump(), sent.get(column)];
+      if (last?.x === x && last.z === z && last.chunkData.equals(chunkData)) return last.frame;
+      const params = { x, z, heightmaps: HEIGHTMAPS, chunkData, blockEntities: [], ...column.dumpLight() };
+      const frame = serv.frame("map_chunk", params);
+      sent.set(column, { x, z, chunkData, frame });
+      return frame;
+    };
+  },
 
   player(player, serv, settings) {
     const radius = settings["view-distance"];
@@ -26,14 +44,15 @@ module.exports = {
       const steps = Array.from({ length: 2 * radius + 1 }, (_, i) => i - radius);
       const offsets = steps.flatMap((dx) => steps.map((dz) => ({ dx, dz, far: Math.hypot(dx, dz) })));
       for (const { dx, dz, far } of offsets.filter((o) => o.far <= radius).sort((a, b) => a.far - b.far)) {
+        const [x, z] = [cx + dx, cz + dz];
+        if (player.loadedChunks[`${x},${z}`]) continue;
         // Beyond the nearest ring, let ticks and other players' packets in between.
         if (far >= 2) await new Promise(setImmediate);
-        const [x, z] = [cx + dx, cz + dz];
         const column = await serv.overworld.getColumn(x, z);
         if (centre !== mine || player.gone) return;
         if (player.loadedChunks[`${x},${z}`]) continue;
         serv._worldLoadPlayerChunk(x, z, player);
-        await player.sendChunk(x, z, column);
+        serv.sendFrame(serv.chunkFrame(x, z, column), [player], far >= 2);
       }
     };
 

@@ -3,9 +3,17 @@
 
 /** @typedef {import("../types").Entity} Entity */
 /** @typedef {import("../types").Player} Player */
+/**
+ * @typedef {object} Tracked
+ * @property {Set<Player>} viewers
+ * @property {number[]} sent The position, the angles and the footing, as last sent.
+ * @property {{at: import("vec3").Vec3, hidden: boolean}} [reviewed]
+ */
 
 const PLAYER_TICKS = 2;
 const ITEM_TICKS = 20;
+/** Who sees whom is looked at again only for one who has come this far, so a crowd that stands costs no pairs. */
+const REVIEW_BLOCKS = 2;
 
 /** @param {number} degrees */
 const angleByte = (degrees) => (Math.floor((degrees * 256) / 360) << 24) >> 24;
@@ -14,7 +22,7 @@ const angleByte = (degrees) => (Math.floor((degrees * 256) / 360) << 24) >> 24;
 module.exports = {
   server(serv, settings) {
     const range = settings["view-distance"] * 16;
-    /** @type {Map<Entity, {viewers: Set<Player>, sent: string}>} */
+    /** @type {Map<Entity, Tracked>} */
     const tracked = new Map();
 
     /** @type {(entity: Entity, name: string, params: object) => void} */
@@ -28,12 +36,13 @@ module.exports = {
       for (const { viewers } of tracked.values()) viewers.delete(player);
     };
 
-    /** @type {(entity: Entity, viewers: Set<Player>) => void} */
-    function updateViewers(entity, viewers) {
+    /** @type {(entity: Entity, viewers: Set<Player>, players: Player[]) => void} */
+    function updateViewers(entity, viewers, players) {
+      const hidden = entity.isSpectator?.();
       const sees = (/** @type {Player} */ p) =>
-        p !== entity && !p.gone && !entity.isSpectator?.() && p.position.xzDistanceTo(entity.position) <= range;
-      const leaving = [...viewers].filter((player) => !sees(player));
-      const arriving = serv.players.filter((player) => sees(player) && !viewers.has(player));
+        p !== entity && !hidden && p.position.xzDistanceTo(entity.position) <= range;
+      const leaving = players.filter((player) => viewers.has(player) && !sees(player));
+      const arriving = players.filter((player) => !viewers.has(player) && sees(player));
       for (const player of leaving) viewers.delete(player);
       for (const player of arriving) viewers.add(player);
       serv._writeArray("entity_destroy", { entityIds: [entity.id] }, leaving);
@@ -46,16 +55,25 @@ module.exports = {
       serv.emit("comeIntoView", entity, arriving);
     }
 
-    /** @type {(entity: Entity, state: {sent: string}) => void} */
+    /** @type {(entity: Entity, state: Tracked) => boolean} */
+    function needsReview(entity, state) {
+      const [hidden, { reviewed }] = [Boolean(entity.isSpectator?.()), state];
+      if (reviewed?.hidden === hidden && reviewed.at.xzDistanceTo(entity.position) < REVIEW_BLOCKS) return false;
+      state.reviewed = { at: entity.position.clone(), hidden };
+      return true;
+    }
+
+    /** @type {(entity: Entity, state: Tracked) => void} */
     function sendPose(entity, state) {
       const [yaw, pitch] = [angleByte(entity.yaw), angleByte(entity.pitch)];
-      const pose = `${entity.position} ${yaw} ${pitch} ${entity.onGround}`;
-      if (pose === state.sent) return;
+      const pose = [yaw, pitch, ...entity.position.toArray(), Number(Boolean(entity.onGround))];
+      if (pose.every((value, index) => value === state.sent[index])) return;
+      const turned = yaw !== state.sent[0];
       state.sent = pose;
       const angles = { yaw: (yaw * 360) / 256, pitch: (pitch * 360) / 256 };
       const motion = { ...entity.position, dx: 0, dy: 0, dz: 0, onGround: entity.onGround };
       serv.tellViewers(entity, "sync_entity_position", { entityId: entity.id, ...motion, ...angles });
-      if (entity.type === "player")
+      if (entity.type === "player" && turned)
         serv.tellViewers(entity, "entity_head_rotation", { entityId: entity.id, headYaw: yaw });
     }
 
@@ -64,11 +82,18 @@ module.exports = {
         if (serv.entities[entity.id]) continue;
         serv.tellViewers(entity, "entity_destroy", { entityIds: [entity.id] });
         tracked.delete(entity);
+        if (entity.type === "player") for (const { viewers } of tracked.values()) viewers.delete(entity);
       }
+      const moved = new Set();
       for (const entity of Object.values(serv.entities)) {
-        const state = tracked.get(entity) ?? { viewers: new Set(), sent: "" };
+        const state = tracked.get(entity) ?? { viewers: new Set(), sent: [] };
         tracked.set(entity, state);
-        updateViewers(entity, state.viewers);
+        if (needsReview(entity, state)) moved.add(entity);
+      }
+      const movers = serv.players.filter((player) => moved.has(player));
+      for (const [entity, state] of tracked) {
+        const players = moved.has(entity) ? serv.players : movers;
+        if (players.length > 0) updateViewers(entity, state.viewers, players);
         const due = entity.type === "player" ? count % PLAYER_TICKS === 0 : entity.age % ITEM_TICKS === 0;
         if (due || entity.jolted) sendPose(entity, state);
         entity.jolted = false;
