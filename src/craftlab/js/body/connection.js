@@ -2,6 +2,7 @@
 const minecraftData = require("minecraft-data");
 const mineflayer = require("mineflayer");
 const { pathfinder } = require("mineflayer-pathfinder");
+const { shareColumns } = require("./columns");
 const { members, until } = require("./crew");
 const { enlist } = require("./fighting");
 const { Failure, send } = require("./wire");
@@ -80,6 +81,7 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds,
     plugins: fighter ? { physics: false } : {},
   });
   bot.loadPlugin(fighter ? enlist : pathfinder);
+  bot.loadPlugin(shareColumns);
 
   let connected = false;
   /** @type {Promise<never>} */

@@ -3,6 +3,7 @@
 //
 // In:  {"id", "op", "bot", ...arguments}
 // Out: {"id", "result"} or {"id", "error": {"code", "message"}}, and {"event", "bot", ...} at any time.
+require("../thrift");
 const readline = require("node:readline");
 const { Failure, send } = require("./wire");
 const { learnNames, members } = require("./crew");

@@ -1,13 +1,48 @@
-// A bot's physics: how many ticks it has really run.
+// A bot's physics, which runs in full at every tick: cheap blocks for it to look at, and a count of its ticks.
 
 /** @typedef {import("./crew").Member} Member */
 
 /** @type {WeakMap<Member, {ticks: number, moving: number}>} */
 const counts = new WeakMap();
 
+/** @type {Map<string, any[]>} By version, then by state. */
+const blocksByState = new Map();
+
+/**
+ * Physics and path searches ask for dozens of blocks a tick, without extra information. Mineflayer builds each from
+ * its state; here it is copied from the first of that state, and has no light, biome or block entity.
+ * @param {import("./crew").Bot} bot
+ */
+function quickenBlocks(bot) {
+  const inFull = bot.blockAt;
+  const known = blocksByState.get(bot.version) ?? [];
+  blocksByState.set(bot.version, known);
+  bot.blockAt = (point, extraInfos = true) => {
+    if (extraInfos) return inFull(point);
+    const position = point.floored();
+    const column = bot.world.getColumnAt(position);
+    if (!column) return null;
+    const state = column.getBlockStateId(
+      /** @type {any} */ ({ x: position.x & 15, y: position.y, z: position.z & 15 }),
+    );
+    known[state] ??= plain(inFull(position, false));
+    const block = { ...known[state] };
+    block.position = position;
+    return block;
+  };
+}
+
+/** @param {any} block With its methods as its own, since a plain object is copied fastest. */
+function plain(block) {
+  const { getProperties, canHarvest, digTime } = block;
+  const placeless = { light: 0, skyLight: 0, biome: undefined, entity: undefined };
+  return { ...block, ...placeless, getProperties, canHarvest, digTime };
+}
+
 /** @param {Member} member */
 function attach(member) {
   const { bot } = member;
+  quickenBlocks(bot);
   const count = { ticks: 0, moving: 0 };
   counts.set(member, count);
   const before = bot.entity.position.clone();

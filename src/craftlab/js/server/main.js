@@ -1,5 +1,6 @@
 // The embedded server. Like the official one, it reads server.properties and whitelist.json from its working folder.
 // It stops when its standard input closes.
+require("../thrift");
 const squid = require("flying-squid");
 const squidPlugins = require("flying-squid/src/lib/plugins");
 const { readProperties } = require("./properties");
@@ -85,6 +86,7 @@ const serv = squid.createMCServer({
     options: { levelSeed: properties["level-seed"] ?? "0" },
   },
   hideErrors: true,
+  validateChannelProtocol: false, // or each join compiles the protocol's schemas, and keeps megabytes of them
 });
 serv.on("error", crash);
 serv.info = serv.warn = serv.err = console.log;

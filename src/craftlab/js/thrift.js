@@ -1,0 +1,35 @@
+// What the libraries and V8 waste on a crowd. Both programs load this before anything else.
+const v8 = require("node:v8");
+
+// On a large machine V8 lets a heap grow to four times what is alive before it collects.
+v8.setFlagsFromString("--heap-growing-percent=25");
+
+// minecraft-data goes through every version of the game at each call, and a bot's physics calls it every tick.
+const lookUp = require("minecraft-data");
+const byVersion = new Map();
+/** @type {(version: string, preNetty?: boolean) => unknown} */
+function remembered(version, preNetty) {
+  if (preNetty) return /** @type {any} */ (lookUp)(version, preNetty);
+  if (!byVersion.has(version)) byVersion.set(version, lookUp(version));
+  return byVersion.get(version);
+}
+/** @type {NodeJS.Module} */ (require.cache[require.resolve("minecraft-data")]).exports = Object.assign(
+  remembered,
+  lookUp,
+);
+
+// minecraft-protocol finds the end of what it has read by throwing an error, whose stack costs more than the packets.
+const splitter = Object.getPrototypeOf(require("minecraft-protocol/src/transforms/framing").createSplitter());
+const split = splitter._transform;
+/** @type {(this: any, chunk: Buffer, encoding: string, done: () => void) => void} */
+splitter._transform = function (chunk, encoding, done) {
+  let start = 0;
+  // Most packets are so short that their length takes one byte. The rest, and a legacy ping, are left to the library.
+  while (this.buffer.length === 0 && chunk[start] < 0x80 && start + 1 + chunk[start] <= chunk.length) {
+    const end = start + 1 + chunk[start];
+    this.push(chunk.subarray(start + 1, end));
+    start = end;
+  }
+  if (start === chunk.length) done();
+  else split.call(this, chunk.subarray(start), encoding, done);
+};
