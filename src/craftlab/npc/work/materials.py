@@ -23,6 +23,8 @@ _USABLE = (
     r"\w+_(table|door|trapdoor|fence_gate|button|bed|sign)|lever|\w*anvil|loom|stonecutter|grindstone|bell|lectern|"
     r"note_block|jukebox|beacon|repeater|comparator|cake|composter|\w*cauldron|flower_pot|respawn_anchor"
 )
+_FURNISHINGS = r"potted_\w+|ender_chest|\w*campfire|farmland|dirt_path"
+"""They drop something else, and nobody who asks for that means them."""
 _BY_CHANCE = {
     "gravel": ("flint",),
     "short_grass": ("wheat_seeds",),
@@ -145,7 +147,8 @@ def harvest_called(word: str, catalog: Catalog) -> Harvest:
     """An item that some block drops stands for those blocks. Any other word names blocks, and their drops count."""
     known = materials(catalog)
     word = word if f"{word}_ore" not in known or word in catalog.stack_sizes else f"{word}_ore"
-    if sources := tuple(name for name, block in known.items() if word in block.drops and not name.startswith("potted")):
-        return Harvest(sources, frozenset([word]))
+    sources = [name for name, block in known.items() if word in block.drops]
+    if sources := [name for name in sources if name == word or not re.fullmatch(_FURNISHINGS, name)]:
+        return Harvest(tuple(sources), frozenset([word]))
     blocks = tuple(blocks_called(word, catalog))
     return Harvest(blocks, frozenset(item for name in blocks for item in known[name].drops))

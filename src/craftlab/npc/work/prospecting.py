@@ -5,7 +5,7 @@ import math
 
 from craftlab.body import blocks
 from craftlab.body.messages import Cell, Point, View
-from craftlab.npc.geometry import flat_distance
+from craftlab.npc.geometry import cell_of, flat_distance
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.work import routes
 from craftlab.npc.work.claims import shared, working_on
@@ -26,11 +26,15 @@ _MOST_FAILURES = 8
 _PATIENCE_SECONDS = 0.3
 
 
+def _is_crowded(cell: Cell, others: set[Cell]) -> bool:
+    return any(math.dist(other, cell) < _ELBOW_ROOM for other in others)
+
+
 def effort_for(block: blocks.Found, here: Point, others: set[Cell]) -> float:
-    """A guess, in steps. What another actor is working next to is left for last."""
+    """A guess, in steps. A block next to others, or to their work, comes later: they would pick up its drop."""
     rise = block.at[1] - here[1]
     digging = 0 if block.exposed else routes.DIG_COST + routes.STAIR_COST * max(-rise - 1, 0.5)
-    crowded = any(math.dist(cell, block.at) < _ELBOW_ROOM for cell in others)
+    crowded = _is_crowded(block.at, others)
     return flat_distance(here, feet_in(block.at)) + 0.3 * abs(rise) + 4 * max(rise - 5, 0) + digging + 6 * crowded
 
 
@@ -48,14 +52,16 @@ class Prospector:
         if not (free := [block for block in found if block.at not in others]):
             await asyncio.sleep(_PATIENCE_SECONDS)
             return
-        best, *rest = (block.at for block in sorted(free, key=lambda block: effort_for(block, view.position, others)))
+        crowd = others | {cell_of(player.position) for player in view.players}
+        best, *rest = (block.at for block in sorted(free, key=lambda block: effort_for(block, view.position, crowd)))
         away = flat_distance(view.position, feet_in(best))
         if away > _AT_HAND and quarry.lying(view):
             await quarry.sweep()
         elif away > _PLANNED and best not in self._approached:
             await self._approach(best)
         else:
-            await self._dig_to(view, [best, *(cell for cell in rest if flat_distance(view.position, cell) <= _PLANNED)])
+            near = [cell for cell in rest if flat_distance(view.position, cell) <= _PLANNED]
+            await self._dig_to(view, [best, *(cell for cell in near if _is_crowded(cell, crowd) <= _is_crowded(best, crowd))])
 
     async def _dig_to(self, view: View, aims: list[Cell]) -> None:
         ground, legs, tried = await self._plan(view, aims)
