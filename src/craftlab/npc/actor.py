@@ -38,6 +38,8 @@ class Actor:
         self.turn: asyncio.Task[None] | None = None
         self.acting_for: Source | None = None
         """Who proposed the step that is under way."""
+        self.doing: str | None = None
+        """The tool of that step."""
         self.hands = asyncio.Lock()
         """Held for a step, so that a reflex and the actor's own call never overlap."""
         self.effort = Effort()

@@ -79,10 +79,10 @@ async def _recorded_step(actor: Actor, proposal: Proposal) -> Result:
     stage.log.add(
         Proposed(actor=actor.name, tool=tool, args=args, source=proposal.source, problem=problem, clock=clock)
     )
-    actor.acting_for, actor.effort = proposal.source, Effort()
+    actor.acting_for, actor.doing, actor.effort = proposal.source, tool, Effort()
 
     def record(result: Result, args: JsonValue) -> Result:
-        actor.acting_for, outcome = None, Outcome(tool=tool, args=args, result=result)
+        actor.acting_for, actor.doing, outcome = None, None, Outcome(tool=tool, args=args, result=result)
         if chosen:
             actor.steps += 1
             actor.last, actor.observed = outcome, None
