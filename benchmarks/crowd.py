@@ -27,6 +27,7 @@ from craftlab.core.children import child_process
 from craftlab.npc.events import Heard, Proposed, Ready, Said, Stepped
 from craftlab.npc.loading import load_scenario
 from craftlab.npc.run import Plan, run_scenario
+from craftlab.npc.scenario import MAX_ACTORS
 from craftlab.server.choice import EMBEDDED_VERSION
 
 LEAST_TICKS, LEAST_MOVING, LEAST_LINES, MOST_MB, MOST_GROWTH = 19, 0.25, 0.98, 1500, 0.05
@@ -200,6 +201,8 @@ if __name__ == "__main__":
     given = parser.parse_args()
     if given.seconds < 2 * WINDOW_SECONDS or given.seconds % WINDOW_SECONDS:
         parser.error(f"--seconds takes a multiple of {WINDOW_SECONDS}, from {2 * WINDOW_SECONDS}")
+    if not 5 <= given.npcs <= MAX_ACTORS:
+        parser.error(f"--npcs takes 5 to {MAX_ACTORS}, the most that a scenario holds")
     if given.process_each:
         process.BOTS_EACH, process.most_processes = 1, lambda: given.npcs
     with tempfile.TemporaryDirectory() as folder:

@@ -20,7 +20,7 @@ ANSWER_SECONDS = 15
 PROCESS_LOST = "body_lost"
 BOTS_EACH = 32
 """A process takes this many bots before another is started. Each costs about 150 MB, and a bot about 3."""
-_COMMAND = [str(NODE), "--max-semi-space-size=8", str(SOURCE / "body/main.js")]
+_COMMAND = [str(NODE), str(SOURCE / "body/main.js")]
 
 
 class BodyFault(SystemFault):

@@ -35,7 +35,10 @@ def packages_folder() -> Path:
 
 def node_environment() -> dict[str, str]:
     modules = packages_folder()
-    return os.environ | {"NODE_PATH": str(modules), "NODE_COMPILE_CACHE": str(modules.parent / "compiled")}
+    # Left alone, V8's young generation grows to nearly 200 MB in each process.
+    options = f"--max-semi-space-size=8 {os.environ.get('NODE_OPTIONS', '')}".strip()
+    folders = {"NODE_PATH": str(modules), "NODE_COMPILE_CACHE": str(modules.parent / "compiled")}
+    return os.environ | folders | {"NODE_OPTIONS": options}
 
 
 async def ensure_packages() -> Path:

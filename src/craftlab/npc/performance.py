@@ -12,7 +12,7 @@ from craftlab.npc.events import Ended, Incident
 from craftlab.npc.hearing import Hearing
 from craftlab.npc.loop import play
 from craftlab.npc.presence import keep_connected
-from craftlab.npc.reflexes import keep_watch
+from craftlab.npc.reflexes import is_reacting, keep_watch
 from craftlab.npc.snapshot import take_snapshot
 from craftlab.npc.society.attending import attend
 from craftlab.npc.stage import Stage
@@ -64,10 +64,11 @@ async def _await_end(stage: Stage, tasks: Sequence[asyncio.Future[None]]) -> End
         return await is_broken() or not any(actor.acting_for or actor.asking for actor in actors)
 
     async def is_over() -> bool:
-        if not scenario.until_stopped and all(actor.dormant and not actor.acting_for for actor in actors):
+        resting = all(actor.dormant and not actor.acting_for and not is_reacting(actor) for actor in actors)
+        if resting and not scenario.until_stopped:
             if not any(actor.provider for actor in actors):
                 stage.close("finished", "")
-            elif not await _expects_visitors(stage) and all(actor.dormant for actor in actors):
+            elif not await _expects_visitors(stage) and all(a.dormant and not is_reacting(a) for a in actors):
                 stage.close("finished", "Every actor had finished or was idle.")
         return bool(stage.ending) or await is_broken()
 

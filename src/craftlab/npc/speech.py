@@ -28,7 +28,8 @@ class Delivery:
     """What the dialogue made of it, if the listener heard it."""
 
 
-async def speak(actor: Actor, speech: Speech, listener: str | None, *, reply: bool) -> Delivery:
+async def speak(actor: Actor, speech: Speech, listener: str | None, *, reply: bool, converses: bool = True) -> Delivery:
+    """Unless it `converses`, the line is addressed and heard, but makes nobody busy and counts towards no cap."""
     stage = actor.stage
     witness = listener if listener in stage.actors else actor.name
     assert witness
@@ -79,10 +80,10 @@ async def speak(actor: Actor, speech: Speech, listener: str | None, *, reply: bo
         if near_enough or (name == listener and stage.scenario.is_owner(name)):
             stage.log.add(Heard(actor=name, speaker=actor.name, to=listener, text=speech.text, distance=away))
             heard_by.append(name)
-    for name in [] if listener else heard_by:
+    for name in heard_by if converses and not listener else []:
         stage.dialogue.overheard(actor.name, name, stage.schedule.now())
     outcome = None
-    if received and listener and listener in heard_by:
+    if converses and received and listener and listener in heard_by:
         outcome = stage.dialogue.line(actor.name, listener, stage.schedule.now(), reply=reply)
     return Delivery(received, heard_by, outcome)
 

@@ -21,9 +21,10 @@ function attach({ name, bot }) {
     send({ event: "chat", bot: name, speaker, text, seen, distance, position: here.toArray() });
   }
 
+  // Kept only for reporting a player to Mojang, and by each bot: a thousand lines.
+  Object.assign(/** @type {any} */ (bot._client)._lastChatHistory ?? {}, { capacity: 0 });
   bot._client.on("playerChat", ({ sender, plainMessage }) => {
-    if (typeof plainMessage === "string")
-      report(Object.values(bot.players).find((p) => p.uuid === sender)?.username, plainMessage);
+    if (typeof plainMessage === "string") report(/** @type {any} */ (bot).uuidToUsername[sender], plainMessage);
   });
   bot.on("messagestr", (text, kind) => {
     const signed = kind === "chat" && bot.supportFeature("signedChat");

@@ -61,7 +61,9 @@ class Prospector:
             await self._approach(best)
         else:
             near = [cell for cell in rest if flat_distance(view.position, cell) <= _PLANNED]
-            await self._dig_to(view, [best, *(cell for cell in near if _is_crowded(cell, crowd) <= _is_crowded(best, crowd))])
+            await self._dig_to(
+                view, [best, *(cell for cell in near if _is_crowded(cell, crowd) <= _is_crowded(best, crowd))]
+            )
 
     async def _dig_to(self, view: View, aims: list[Cell]) -> None:
         ground, legs, tried = await self._plan(view, aims)

@@ -19,7 +19,8 @@ module.exports = {
     serv.addCommand("difficulty", () => `The difficulty is ${capitalised(serv.difficultyName)}`);
     serv.addCommand("difficulty <word>", (/** @type {string} */ name) => {
       if (!Object.hasOwn(STARVED, name)) throw new Refusal(`Incorrect argument for commanddifficulty ${name}<--[HERE]`);
-      if (name === serv.difficultyName) return `The difficulty did not change; it is already set to ${capitalised(name)}`;
+      if (name === serv.difficultyName)
+        return `The difficulty did not change; it is already set to ${capitalised(name)}`;
       serv.difficultyName = name;
       return `The difficulty has been set to ${capitalised(name)}`;
     });

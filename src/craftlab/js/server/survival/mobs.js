@@ -28,7 +28,9 @@ module.exports = {
     /** @type {(name: string, at: Vec3) => string} */
     function summon(name, at) {
       if (!Object.hasOwn(SPECIES, name)) {
-        throw new Refusal(`Unable to summon entity: the embedded server has only ${Object.keys(SPECIES).join(" and ")}`);
+        throw new Refusal(
+          `Unable to summon entity: the embedded server has only ${Object.keys(SPECIES).join(" and ")}`,
+        );
       }
       const [species, { id, displayName, metadataKeys }] = [SPECIES[name], serv.registry.entitiesByName[name]];
       const mob = serv.initEntity("mob", id, serv.overworld, at);
