@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 from craftlab.body.bot import Bot
-from craftlab.body.messages import Cell, Pile
+from craftlab.body.messages import Cell, Pile, Point
 from craftlab.core.records import Record
 
+STEP_SECONDS = 1.5
 DIG_SECONDS = 45
 """Obsidian takes 9.4 s, and five times that under water."""
 
@@ -67,6 +68,11 @@ async def inspect(bot: Bot, cell: Cell) -> Block:
 async def hold(bot: Bot, item: str | None) -> bool:
     """Take an item into the main hand, or with None empty it. False if there is no such item, or no free slot."""
     return bool(await bot.ask("hold", item=item))
+
+
+async def step(bot: Bot, to: Point) -> None:
+    """Straight to a point in the next cell, which must be level or lower. Where the bot ends up is in its view."""
+    await bot.act("step", STEP_SECONDS, to=to)
 
 
 async def dig(bot: Bot, cell: Cell, block: str) -> Dug:

@@ -75,6 +75,8 @@ async def gather(actor: Actor, args: Gather) -> Result:
         items = {item: gain for item, gain in gains.items() if gain > 0}
         count = sum(items.get(item, 0) for item in harvest.items)
         summary = f"Gathered {count} of {args.count}{f' ({_listed(items)})' if items else ''}."
+        if left := quarry.left(view):
+            summary += f" {_listed(left)} still on the ground."
         actor.effort.progress(summary, {"count": max(args.count - count, 1)}, count=count, items=dict(items))
         return {item: gain for item, gain in items.items() if item in harvest.items}
 

@@ -7,10 +7,11 @@ import math
 import time
 from collections.abc import Collection, Sequence
 
+from craftlab.body import blocks
 from craftlab.body.messages import Cell, Pile, Point, View
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
-from craftlab.npc.geometry import PICKUP_REACH, cell_of, flat_distance, sideways
+from craftlab.npc.geometry import cell_of, flat_distance
 from craftlab.npc.tools.items import has_room
 from craftlab.npc.work import routes
 from craftlab.npc.work.claims import claims_of, shared, working_on
@@ -20,6 +21,7 @@ from craftlab.server.setup import Box
 
 WALK_SECONDS = 45
 _MARGIN = 7
+_STEPPED = 2
 _FALL_SECONDS = 0.9
 """A pile is shown where it appeared until it lands."""
 _FETCH_TRIES = 4
@@ -58,8 +60,10 @@ class Quarry:
         stairs += [leg.stand for leg, following in itertools.pairwise(legs) if following.stand in stairs]
         claims_of(actor).stairs.update(stairs)
         with working_on(actor, digs | {above(leg.stand, -1) for leg in legs if leg.digs}):
-            for leg in legs:
-                if leg.digs and not await self._stand_at(feet_in(leg.stand), 0.4):
+            for number, leg in enumerate(legs):
+                if leg.digs and not await self._go(
+                    [earlier.stand for earlier in legs[: number + 1]], feet_in(leg.stand)
+                ):
                     return False
                 for cell in leg.digs:
                     await self.dig(ground, cell)
@@ -110,8 +114,7 @@ class Quarry:
         if legs and await self.follow(rules.ground, legs) and not legs[-1].digs:
             x, y, z = feet_in(legs[-1].stand)
             lean_x, lean_z = (max(min(step, 0.2), -0.2) for step in (pile.position[0] - x, pile.position[2] - z))
-            spare = PICKUP_REACH - sideways((x + lean_x, y, z + lean_z), pile.position)
-            await self._stand_at((x + lean_x, y, z + lean_z), min(spare - 0.03, 0.5))
+            await self._go([leg.stand for leg in legs], (x + lean_x, y, z + lean_z), within=0.15)
         await self._is_taken(pile, 0.3)
 
     async def _is_taken(self, pile: Pile, seconds: float) -> bool:
@@ -120,11 +123,24 @@ class Quarry:
 
         return await eventually(is_gone, seconds)
 
-    async def _stand_at(self, point: Point, within: float) -> bool:
+    async def _go(self, stands: Sequence[Cell], point: Point, within: float = 0.4) -> bool:
+        """To a point in the last of these stands. A short way that does not climb is stepped, which is quicker."""
         bot = self.actor.bot
-        if math.dist((await bot.view()).position, point) <= within:
+
+        async def is_there(most: float) -> bool:  # on a slab or a carpet, the height is a little off
+            here = (await bot.view()).position
+            return flat_distance(here, point) <= most and abs(here[1] - point[1]) < 0.96
+
+        if await is_there(within):
             return True
-        if (await bot.walk(point, within=within, seconds=WALK_SECONDS)).code == "arrived":
-            return True
-        here = (await bot.view()).position  # on a slab or a carpet, the height is a little off
-        return flat_distance(here, point) <= 0.5 and abs(here[1] - point[1]) < 0.96
+        here, last = cell_of((await bot.view()).position), stands[-_STEPPED - 1 :]
+        rest = last[last.index(here) :] if here in last else []
+        if rest and all(a[1] >= b[1] for a, b in itertools.pairwise(rest)):
+            for to in (*map(feet_in, rest[1:-1]), point):
+                await blocks.step(bot, to)
+            if await is_there(within):
+                return True
+        await bot.walk(point, within=0.45, seconds=WALK_SECONDS)
+        if await is_there(0.5) and not await is_there(within):
+            await blocks.step(bot, point)
+        return await is_there(0.5)

@@ -5,6 +5,7 @@ const operations = {
   ...require("./search").operations,
   ...require("./region").operations,
   ...require("./hold").operations,
+  ...require("./step").operations,
   ...require("./dig").operations,
   ...require("./click").operations,
 };
