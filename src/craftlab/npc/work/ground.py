@@ -87,6 +87,12 @@ class Ground:
         near = ((cx, y + rise, cz) for rise in (0, 1, -1) for cx, cz in columns)
         return next((cell for cell in near if self.can_stand(cell)), (x, y, z))
 
+    def rim(self) -> list[Cell]:
+        """The stands at the sides of the box."""
+        (x0, y0, z0), (x1, y1, z1) = self.box.low, self.box.high
+        columns = [(x, z) for x in range(x0, x1 + 1) for z in range(z0, z1 + 1) if x in (x0, x1) or z in (z0, z1)]
+        return [(x, y, z) for x, z in columns for y in range(y0, y1) if self.can_stand((x, y, z))]
+
     def walkable_from(self, starts: list[Cell], *, doors: bool = True) -> set[Cell]:
         """The stands that can be reached, and returned from, without digging."""
         reached, frontier = set(starts), list(starts)

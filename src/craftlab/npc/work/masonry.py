@@ -128,14 +128,9 @@ class Site:
     def _footprint(self) -> Box:
         return Box.around(self.wanted)
 
-    @cached_property
-    def _outside(self) -> list[Cell]:
-        inner = widened(self.ground.box, -1, 0, 0)
-        return [cell for cell in self.ground.box.cells() if cell not in inner and self.ground.can_stand(cell)]
-
     def _safe_stands(self, *, doors: bool) -> set[Cell]:
         """Those that lead outside now, and will when all is built. In a closed room, the room counts as outside."""
-        starts = self._outside or [
+        starts = self.ground.rim() or [
             c for c in self.ground.box.cells() if self._is_beside(c) and self.ground.can_stand(c)
         ]
         now, then = (ground.walkable_from(starts, doors=doors) for ground in (self.ground, self._finished))

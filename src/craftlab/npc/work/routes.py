@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from craftlab.body.messages import Cell, Point
 from craftlab.npc.geometry import PICKUP_REACH, cell_of, sideways
-from craftlab.npc.work.ground import SIDEWAYS, UP, Ground, above, feet_in, moved, steps_from, widened
+from craftlab.npc.work.ground import SIDEWAYS, UP, Ground, above, feet_in, moved, steps_from
 from craftlab.npc.work.materials import AIR
 
 DIG_COST = 4
@@ -85,9 +85,8 @@ def to_pile(rules: Rules, start: Cell, pile: Point) -> list[Leg] | None:
 def leaves_a_way_out(ground: Ground, legs: Sequence[Leg], stairs: Collection[Cell]) -> bool:
     """Whether, after this route, one can walk from all of the stairs near it to the open edge of the ground."""
     after = ground.after({cell: AIR for leg in legs for cell in leg.digs})
-    top, inner = ground.box.high[1], widened(ground.box, -1, 0, 0)
-    rim = [cell for cell in ground.box.cells() if cell not in inner and after.can_stand(cell)]
-    outdoors = [(x, y, z) for x, y, z in rim if not any(after[x, high, z].floor for high in range(y, top))]
+    top = ground.box.high[1]
+    outdoors = [(x, y, z) for x, y, z in after.rim() if not any(after[x, high, z].floor for high in range(y, top))]
     connected = after.walkable_from(outdoors)
     holes = [cell for leg in legs for cell in leg.digs]
     return all(stand in connected for stand in (legs[-1].stand, *holes, *stairs) if after.can_stand(stand))
@@ -125,7 +124,8 @@ def _search(
             return list(legs)
         if cost > costs[stand]:
             continue
-        floors = {above(stand, -1), *(above(leg.stand, -1) for leg in legs)}
+        stairs = itertools.dropwhile(lambda leg: not leg.digs, legs)
+        floors = {above(stand, -1), *(above(leg.stand, -1) for leg in stairs)}
         dug = {cell for leg in legs for cell in leg.digs}
         for digs in finish(stand):
             if floors.isdisjoint(digs):
