@@ -10,14 +10,18 @@ from pydantic import Field, JsonValue, TypeAdapter
 from craftlab.body.messages import Cell, Point
 from craftlab.core.errors import InputError
 from craftlab.core.records import LineWriter, Record, read_lines
+from craftlab.npc.memory import Deed
 from craftlab.npc.models.exchange import Reply, Request, Spend
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result
+from craftlab.npc.society.ledger import Leg
+from craftlab.npc.society.offers import Offer
 
 EVENTS = "events.jsonl"
 FORMAT = 1
 
-Source = Literal["script", "model", "client", "program", "owner", "reflex"]
+Source = Literal["script", "model", "client", "program", "owner", "reflex", "exchange"]
+"""Who moves an actor. An exchange, which is the runtime carrying out a trade, proposes no steps."""
 
 
 class _Event(Record):
@@ -105,6 +109,42 @@ class Tallied(_Event):
     used: dict[str, int] = Field(default_factory=dict)
     at: Cell | None = None
     """The block concerned, in the scenario's coordinates."""
+
+
+class Offered(_Event):
+    """An offer of a trade was made, or came to the state that it shows. An accepted one ends in a `Traded`."""
+
+    event: Literal["offered"] = "offered"
+    offer: Offer
+
+
+class Traded(_Event):
+    """The ledger of an accepted offer, whose state is now completed or broken."""
+
+    event: Literal["traded"] = "traded"
+    offer: Offer
+    legs: list[Leg]
+    """The target's payment, then the source's."""
+    reason: str | None = None
+    """A code for what broke it."""
+    at_fault: str | None = None
+    why: str = ""
+
+
+class Gave(_Event):
+    """A gift was thrown."""
+
+    event: Literal["gave"] = "gave"
+    leg: Leg
+
+
+class Witnessed(_Event):
+    """An actor has kept a deed in its memory."""
+
+    event: Literal["witnessed"] = "witnessed"
+    actor: str
+    deed: Deed
+    took_part: bool
 
 
 class Judged(_Event):
@@ -215,6 +255,10 @@ Event = (
     | Asked
     | Stepped
     | Tallied
+    | Offered
+    | Traded
+    | Gave
+    | Witnessed
     | Judged
     | Said
     | PlayerSpoke

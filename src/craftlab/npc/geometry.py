@@ -1,7 +1,8 @@
 """Where things are, which way to face, and where to throw. Blocks and the game's degrees throughout."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from craftlab.body.messages import Cell, Point
@@ -12,6 +13,8 @@ PICKUP_REACH = 1.425
 """A player takes an item that lies within this along both x and z."""
 _THROW_ERROR = 0.35
 _THROW_HEIGHT = 1.32
+_ASIDE_BLOCKS = 9
+_ASIDE_CHOICES = 12
 
 
 @dataclass(frozen=True)
@@ -94,3 +97,12 @@ def handoff_spots(receiver: Point, bystanders: Sequence[Point]) -> list[Point]:
 
     safe = [spot for spot in spots if margin(spot) >= _THROW_ERROR]
     return sorted(safe, key=lambda spot: (-round(margin(spot), 2), flat_distance(spot, receiver)))
+
+
+def open_ground(near: Point, avoided: Mapping[float, Sequence[Point]]) -> list[Point]:
+    """The middles of the nearest blocks that lie, along x or z, at least each distance from its points."""
+    x, _, z = cell_of(near)
+    span = range(-_ASIDE_BLOCKS, _ASIDE_BLOCKS + 1)
+    places = sorted(((x + dx + 0.5, near[1], z + dz + 0.5) for dx in span for dz in span), key=lambda p: distance(p, near))
+    clear = (p for p in places if all(sideways(p, point) >= gap for gap, points in avoided.items() for point in points))
+    return list(itertools.islice(clear, _ASIDE_CHOICES))

@@ -12,6 +12,7 @@ MAX_NOTE_LENGTH = 500
 MAX_LINES = 200
 MAX_PLACES = 50
 MAX_ACQUAINTANCES = 100
+MAX_DEEDS = 100
 
 
 class Line(Record):
@@ -26,6 +27,21 @@ class Line(Record):
 class Acquaintance(Record):
     lines_heard: int = 0
     last_said: str = ""
+
+
+class Deed(Record):
+    """A gift or a trade that the actor saw, or took part in."""
+
+    kind: Literal["gift", "trade_kept", "trade_broken"]
+    by: list[str]
+    """The giver, both traders, or whoever was at fault."""
+    text: str
+
+
+class Conduct(Record):
+    gifts: int = 0
+    trades_kept: int = 0
+    trades_broken: int = 0
 
 
 class Failure(Record):
@@ -43,6 +59,10 @@ class Memory(Record):
     lines: list[Line] = Field(default_factory=list)
     """Heard and said, oldest first."""
     people: dict[str, Acquaintance] = Field(default_factory=dict)
+    deeds: list[Deed] = Field(default_factory=list)
+    """Oldest first."""
+    conduct: dict[str, Conduct] = Field(default_factory=dict)
+    """Counts the deeds of each other person, those that have made room included."""
     places: dict[str, Point] = Field(default_factory=dict)
     """Those that it has named, in world coordinates."""
     last_failure: Failure | None = None
@@ -54,6 +74,8 @@ class Memory(Record):
         self.notes, self.lines = [note[:MAX_NOTE_LENGTH] for note in self.notes[-MAX_NOTES:]], self.lines[-MAX_LINES:]
         self.people = dict(list(self.people.items())[-MAX_ACQUAINTANCES:])
         self.places = dict(list(self.places.items())[-MAX_PLACES:])
+        self.deeds = [deed.model_copy(update={"text": deed.text[:MAX_NOTE_LENGTH]}) for deed in self.deeds[-MAX_DEEDS:]]
+        self.conduct = dict(list(self.conduct.items())[-MAX_ACQUAINTANCES:])
         return self
 
     @property
@@ -74,6 +96,16 @@ class Memory(Record):
             self.people[speaker] = Acquaintance(lines_heard=known.lines_heard + 1, last_said=text)
             self.people = dict(list(self.people.items())[-MAX_ACQUAINTANCES:])
 
+    def add_deed(self, deed: Deed) -> None:
+        self.deeds = [*self.deeds, deed][-MAX_DEEDS:]
+        for name in deed.by:
+            if name != self.actor:
+                known = self.conduct.pop(name, Conduct())
+                known.gifts += deed.kind == "gift"
+                known.trades_kept += deed.kind == "trade_kept"
+                known.trades_broken += deed.kind == "trade_broken"
+                self.conduct = dict([*self.conduct.items(), (name, known)][-MAX_ACQUAINTANCES:])
+
     def heard(self, after: int = 0) -> list[Line]:
         return [line for line in self.lines if line.speaker != self.actor and line.number > after]
 
@@ -87,5 +119,10 @@ class Memory(Record):
             *([f"Last failure: {failure.tool} was {failure.code}. {failure.message}"] if failure else []),
             *(f"{name} was heard {p.lines_heard} times, last saying: {p.last_said}" for name, p in self.people.items()),
             *(f"{line.speaker} said: {line.text}" for line in self.lines),
+            *(
+                f"{name} was seen to give {c.gifts} gifts, keep {c.trades_kept} trades and break {c.trades_broken}"
+                for name, c in self.conduct.items()
+            ),
+            *(f"Seen: {deed.text}" for deed in self.deeds),
             *(f"Note: {note}" for note in self.notes),
         ]

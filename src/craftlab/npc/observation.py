@@ -6,8 +6,9 @@ from pydantic import Field, JsonValue
 
 from craftlab.body.messages import Cell, Point
 from craftlab.core.records import Record
-from craftlab.npc.memory import Line
+from craftlab.npc.memory import Deed, Line
 from craftlab.npc.results import Result
+from craftlab.npc.society.offers import Terms
 
 MAX_ACTORS = 16
 MAX_ITEMS = 16
@@ -18,6 +19,8 @@ MAX_REFLEXES = 3
 MAX_HEARD = 8
 MAX_SAID = 4
 MAX_NOTES = 5
+MAX_OFFERS = 8
+MAX_DEEDS = 4
 
 
 class Outcome(Record):
@@ -76,6 +79,12 @@ class SeenBlock(Record):
     at: Cell
 
 
+class SeenOffer(Terms):
+    id: int
+    own: bool
+    """Whether the observer made it."""
+
+
 class Observation(Record):
     last: Outcome | None
     status: OwnStatus
@@ -95,6 +104,10 @@ class Observation(Record):
     """The nearest first."""
     reflexes: list[Outcome] = Field(default_factory=list)
     """What reflexes did since the last step."""
+    offers: list[SeenOffer] = Field(default_factory=list)
+    """The open ones: those to this actor first, and the oldest first."""
+    deeds: list[Deed] = Field(default_factory=list)
+    """The latest gifts and trades that it has seen or taken part in."""
 
 
 def part_of_day(ticks: int) -> Literal["day", "dusk", "night", "dawn"]:

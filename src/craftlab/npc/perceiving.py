@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from craftlab.body.messages import View
 from craftlab.npc import observation as seen
 from craftlab.npc.geometry import FACING_DEGREES, distance, facing_error
-from craftlab.npc.observation import Observation, OwnStatus, SeenActor, SeenBlock, SeenItem, SeenMob, part_of_day
+from craftlab.npc.observation import Observation, OwnStatus, SeenActor, SeenBlock, SeenItem, SeenMob, SeenOffer, part_of_day
 
 if TYPE_CHECKING:
     from craftlab.npc.actor import Actor
@@ -48,6 +48,10 @@ def perceive(actor: "Actor", view: View) -> Observation:
     ]
     offsets = {landmark.block: stage.frame.offset(landmark.at) for landmark in view.landmarks}
     blocks = [SeenBlock(block=block, distance=distance(here, at), at=at) for block, at in offsets.items()]
+    offers = [
+        SeenOffer(**offer.model_dump(), own=offer.source == actor.name)
+        for offer in stage.market.offers.open(now, actor.name)
+    ]
     return Observation(
         last=actor.last,
         status=OwnStatus(
@@ -73,4 +77,6 @@ def perceive(actor: "Actor", view: View) -> Observation:
         blocks=sorted(blocks, key=lambda block: block.distance)[: seen.MAX_BLOCKS],
         places=dict(sorted(actor.places.items(), key=lambda place: distance(here, place[1]))[: seen.MAX_PLACES]),
         reflexes=actor.reflexes[-seen.MAX_REFLEXES :],
+        offers=sorted(offers, key=lambda offer: offer.own)[: seen.MAX_OFFERS],
+        deeds=actor.memory.deeds[-seen.MAX_DEEDS :],
     )

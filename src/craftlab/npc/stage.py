@@ -12,6 +12,7 @@ from craftlab.npc.dialogue import Dialogue
 from craftlab.npc.events import Ended, Ending, EventLog
 from craftlab.npc.geometry import Frame
 from craftlab.npc.schedule import Schedule
+from craftlab.npc.society.market import Market
 from craftlab.server.running import Server
 from craftlab.server.setup import Box
 
@@ -38,6 +39,10 @@ class Stage:
     """The failure of the system that is ending the run."""
     ending: Ended | None = None
     """Once set, no turn begins, and the run ends when the steps under way have."""
+    market: Market = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.market = Market(self.log)
 
     @property
     def work_areas(self) -> list[Box] | None:

@@ -1,5 +1,7 @@
 // Throwing items, and reporting who picks items up.
 const { nameOf, until } = require("./crew");
+const { keepClear } = require("./giving-way");
+const sights = require("./sights");
 const { droppedItem } = require("./view");
 const { send } = require("./wire");
 
@@ -9,9 +11,12 @@ const OUTSIDE = -999;
 const [LEFT, RIGHT] = [0, 1];
 const [PICK_UP, THROW] = [0, 4];
 const SEARCH_BLOCKS = 6;
+const ARMS_LENGTH = 1.5;
 
 /** @param {Member} member */
-function attach({ name, bot }) {
+function attach(member) {
+  const { name, bot } = member;
+  sights.attach(member);
   bot._client.on("collect", ({ collectedEntityId, collectorEntityId, pickupItemCount }) => {
     const item = bot.entities[collectedEntityId] && droppedItem(bot.entities[collectedEntityId]);
     const username = collectorEntityId === bot.entity.id ? bot.username : bot.entities[collectorEntityId]?.username;
@@ -46,7 +51,8 @@ async function throwFrom(bot, slot, held, count) {
 async function toss({ bot }, { item, count, seconds }) {
   const pileOf = (/** @type {import("prismarine-entity").Entity} */ entity) => {
     const pile = droppedItem(entity);
-    return pile?.item === item && entity.position.distanceTo(bot.entity.position) < SEARCH_BLOCKS ? pile : undefined;
+    const reach = before.has(entity.id) || gained.has(entity.id) ? SEARCH_BLOCKS : ARMS_LENGTH; // or a neighbour threw it
+    return pile?.item === item && entity.position.xzDistanceTo(bot.entity.position) < reach ? pile : undefined;
   };
   const before = new Map(Object.values(bot.entities).map((entity) => [entity.id, droppedItem(entity)?.count ?? 0]));
   /** @type {Map<number, {count: number}>} */
@@ -73,4 +79,4 @@ async function toss({ bot }, { item, count, seconds }) {
   }
 }
 
-module.exports = { attach, operations: { toss } };
+module.exports = { attach, operations: { toss, keep_clear: keepClear, tosses: sights.tosses, in_sight: sights.inSight } };

@@ -17,6 +17,7 @@ from craftlab.npc.checks.conduct import (
     HeardRule,
     SawItemRule,
 )
+from craftlab.npc.checks.society import AccountedRule, KnowsRule, TradedRule
 from craftlab.npc.checks.world import BlockRule, BuiltRule, HasRule, NearRule, StoredRule
 from craftlab.npc.events import Snapshot
 
@@ -33,11 +34,14 @@ class Condition(Written):
     faced: FacedRule | None = None
     saw_item: SawItemRule | None = None
     died: DiedRule | None = None
+    traded: TradedRule | None = None
+    knows: KnowsRule | None = None
     near: NearRule | None = None
     has: HasRule | None = None
     block: BlockRule | None = None
     built: BuiltRule | None = None
     stored: StoredRule | None = None
+    accounted: AccountedRule | None = None
     custom: CustomRule | None = None
     in_order: "list[Condition] | None" = Field(None, min_length=1)
     """Each holds after the one before."""

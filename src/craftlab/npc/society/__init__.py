@@ -1,1 +1,1 @@
-"""Trades, and what each actor has seen the others do."""
+"""Dealings between people: offers, handoffs, the ledger, and what onlookers make of them."""

@@ -41,7 +41,7 @@ class PickUp(Written):
 
 @tool(
     "picked_up",
-    "missing_item inventory_full no_path timed_out not_taken",
+    "missing_item inventory_full no_path stuck timed_out not_taken",
     fine_print=("count",),
     walks=True,
     yields=True,
@@ -49,6 +49,15 @@ class PickUp(Written):
 )
 async def pick_up(actor: Actor, args: PickUp) -> Result:
     """Walk to items that lie on the ground and collect them."""
+    actor.stage.market.scavenging.add(actor.name)
+    try:
+        await actor.bot.ask("keep_clear", key=None, zone=None)
+        return await _pick_up(actor, args)
+    finally:
+        actor.stage.market.scavenging.discard(actor.name)
+
+
+async def _pick_up(actor: Actor, args: PickUp) -> Result:
     held = (await actor.bot.view()).inventory.get(args.item, 0)
     gained, obstacle = 0, None
     for tries in range(_MAX_PILES):

@@ -1,1 +1,219 @@
 """Offering, accepting and declining a trade."""
+
+import asyncio
+import math
+import time
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from craftlab.body.chat import to_speech
+from craftlab.body.messages import ChatLine
+from craftlab.core.mistakes import Written
+from craftlab.core.waiting import eventually
+from craftlab.npc.actor import Actor
+from craftlab.npc.geometry import distance
+from craftlab.npc.names import Count, ItemName, PersonName
+from craftlab.npc.observation import Observation
+from craftlab.npc.results import Result, Stop, blocked, done, transient
+from craftlab.npc.society.exchange import Exchange, require_able
+from craftlab.npc.society.market import Deal
+from craftlab.npc.society.offers import MAX_OPEN_OFFERS, Offer, Terms, closes_ring
+from craftlab.npc.society.players import read_answer
+from craftlab.npc.speech import Delivery, first_named, in_earshot, speak
+from craftlab.npc.stage import Stage
+from craftlab.npc.tools.base import find_person, in_sight, tool
+from craftlab.npc.tools.moving import WALK_SECONDS, walk_result
+
+_HAILING_DISTANCE = 4
+_APPROACHES = 3
+
+
+class OfferTrade(Written):
+    target: PersonName
+    give: ItemName
+    give_count: Count = 1
+    want: ItemName
+    want_count: Count = 1
+    seconds: float = Field(60, gt=0, le=600)
+    """How long the offer stands."""
+    wait: bool = True
+    """Whether to wait for the outcome."""
+
+    @model_validator(mode="after")
+    def _two_things(self) -> Self:
+        if self.give == self.want:
+            raise ValueError(f'"give" and "want" are both {self.give}. A trade is of one thing for another.')
+        return self
+
+
+@tool(
+    "traded offered",
+    "declined no_answer broken missing_item inventory_full too_many_offers no_path stuck timed_out target_lost",
+    fine_print=("seconds", "wait"),
+    walks=True,
+    yields=True,
+    target=in_sight,
+    give=lambda seen: seen.inventory,
+)
+async def offer_trade(actor: Actor, args: OfferTrade) -> Result:
+    """Offer someone your items for theirs, and wait for the outcome."""
+    stage, market, now = actor.stage, actor.stage.market, actor.stage.schedule.now
+    terms = Terms(source=actor.name, **args.model_dump(exclude={"seconds", "wait"}))
+    view = await actor.bot.view()
+    find_person(actor, view, args.target)
+    require_able(actor, view, (args.give, args.give_count), (args.want, args.want_count), pays_first=False)
+    if not market.offers.may_make(actor.name, args.target, now()):
+        return blocked("too_many_offers", f"You have {MAX_OPEN_OFFERS} offers open. Wait for an answer to one.")
+    await _come_within_earshot(actor, args.target)
+    how = "" if args.target in stage.actors else f" Say accept and throw me the {args.want}, or say decline."
+    said = await _tell(actor, args.target, f"I offer {_in_words(terms)}.{how}")
+    if not said.received:
+        return transient("not_delivered", "The server did not pass the offer on as it was sent.")
+    if args.target not in said.heard_by:
+        return blocked("target_too_far", f"{args.target} moved out of earshot.")
+
+    theirs = market.offers.find(args.target, actor.name, now())
+    if theirs and theirs.mirrors(terms):
+        return await _see_through(actor, close_deal(stage, theirs))
+    offer = market.offers.make(terms, now(), args.seconds)
+    deal = market.deals[offer.id] = Deal(offer, time.monotonic(), set(said.heard_by), view.position)
+    if not args.wait:
+        return _outcome(actor, deal)
+    if closes_ring(offer, list(market.awaiting.values())):
+        return _outcome(actor, deal, " Someone awaits your answer to an offer first.")
+    return await _await_answer(actor, deal)
+
+
+async def _await_answer(actor: Actor, deal: Deal) -> Result:
+    stage, offer, lines_before = actor.stage, deal.offer, actor.memory.line_count
+    other = stage.actors.get(offer.target)
+
+    def is_addressed() -> bool:
+        """A model may be asked to haggle. A script has nothing to say."""
+        return actor.improvising and any(line.to == actor.name for line in actor.memory.heard(lines_before))
+
+    async def is_answered() -> bool:
+        hopeless = other and other.dormant and not other.acting_for
+        return bool(offer.state != "open" or is_addressed() or hopeless or stage.ending)
+
+    with stage.market.standing_by(actor.name, deal):
+        await stage.schedule.pause(actor.name, is_answered, offer.expires - stage.schedule.now())
+        await _await_exchanges(actor)
+    if offer in stage.market.offers.open(stage.schedule.now()) and not is_addressed():
+        stage.market.offers.move(offer, "withdrawn")
+    return _outcome(actor, deal, " Someone has spoken to you.")
+
+
+class AnswerOffer(Written):
+    source: PersonName
+    """Who made the offer."""
+
+
+def _offerers(seen: Observation) -> list[str]:
+    return [offer.source for offer in seen.offers if not offer.own]
+
+
+@tool("traded", "no_offer missing_item inventory_full broken", walks=True, source=_offerers)
+async def accept_trade(actor: Actor, args: AnswerOffer) -> Result:
+    """Accept an offer, and swap the items."""
+    view = await actor.bot.view()
+    offer = _offer_from(actor, args.source)
+    require_able(actor, view, (offer.want, offer.want_count), (offer.give, offer.give_count), pays_first=True)
+    return await _see_through(actor, close_deal(actor.stage, offer), f"I accept {_in_words(offer)}.")
+
+
+@tool("declined", "no_offer", source=_offerers)
+async def decline_trade(actor: Actor, args: AnswerOffer) -> Result:
+    """Turn an offer down."""
+    offer = _offer_from(actor, args.source)
+    actor.stage.market.offers.move(offer, "declined")
+    await _tell(actor, args.source, f"I decline {_in_words(offer)}.")
+    return done("declined", f"You declined {args.source}'s {offer.goods}.", offer=offer.id)
+
+
+def close_deal(stage: Stage, offer: Offer) -> Deal:
+    """Accept an open offer, and start the exchange."""
+    deal = stage.market.deals[offer.id]
+    stage.market.offers.move(offer, "accepted")
+    deal.exchange = asyncio.create_task(Exchange(stage, deal).run())
+    stage.market.tasks.add(deal.exchange)
+    return deal
+
+
+def hear_answer(stage: Stage, line: ChatLine) -> None:
+    """A player's word answers the offer of the actor that it names, or else the latest that was made to them."""
+    named = first_named(line.text, stage.actors)
+    offers = [o for o in stage.market.offers.open(stage.schedule.now(), line.speaker) if named in (None, o.source)]
+    if not offers or offers[-1].source != line.bot or not in_earshot(stage, line):
+        return
+    answer = read_answer(line.text, line.bot)
+    # The line arrives once for each actor, and must not answer the next offer too.
+    if answer is not None and stage.market.is_fresh(line.speaker, line.text):
+        if answer:
+            close_deal(stage, offers[-1])
+        else:
+            stage.market.offers.move(offers[-1], "declined")
+            stage.actors[line.bot].concerns += 1
+
+
+async def _see_through(actor: Actor, deal: Deal, words: str | None = None) -> Result:
+    with actor.stage.market.standing_by(actor.name, deal):
+        if words:
+            deal.overheard_by.update((await _tell(actor, deal.offer.source, words)).heard_by)
+        await _await_exchanges(actor, deal)
+    return _outcome(actor, deal)
+
+
+async def _await_exchanges(actor: Actor, *deals: Deal) -> None:
+    """They run in real time under every schedule, and each has deadlines of its own."""
+    market = actor.stage.market
+    own = {*(d.exchange for d in deals), *(market.deals[o.id].exchange for o in market.offers.accepted(actor.name))}
+
+    async def are_over() -> bool:
+        return all(task.done() for task in own if task)
+
+    await eventually(are_over, math.inf)
+
+
+def _offer_from(actor: Actor, source: str) -> Offer:
+    if not (offer := actor.stage.market.offers.find(source, actor.name, actor.stage.schedule.now())):
+        raise Stop(blocked("no_offer", f"{source} has no offer open to you."))
+    return offer
+
+
+async def _come_within_earshot(actor: Actor, target: str) -> None:
+    earshot = actor.stage.scenario.earshot
+    for _ in range(_APPROACHES):
+        view = await actor.bot.view()
+        if distance(view.position, find_person(actor, view, target).position) <= 0.75 * earshot:
+            return
+        walk = await actor.bot.walk(target, within=min(_HAILING_DISTANCE, earshot / 2), seconds=WALK_SECONDS)
+        if walk.code != "arrived":
+            if walk.after is not None and walk.after <= earshot:
+                return
+            raise Stop(walk_result(walk, target))
+
+
+async def _tell(actor: Actor, listener: str, words: str) -> Delivery:
+    return await speak(actor, to_speech(f"{listener}, {words}"), None, reply=False)
+
+
+def _in_words(terms: Terms) -> str:
+    return terms.goods.replace("_", " ")
+
+
+def _outcome(actor: Actor, deal: Deal, why_open: str = "") -> Result:
+    offer, ledger = deal.offer, deal.ledger
+    if ledger:
+        got, gave = sorted(ledger.legs, key=lambda leg: leg.giver == actor.name)
+        if offer.state == "completed":
+            message = f"You traded {got.giver} {gave.count} {gave.item} for {got.count} {got.item}."
+            return done("traded", message, offer=offer.id)
+        message = f"{ledger.why} {gave.whereabouts}. {got.whereabouts}."
+        return blocked("broken", message, offer=offer.id, reason=ledger.reason, at_fault=ledger.at_fault)
+    if offer.state == "open":
+        return done("offered", f"Your offer to {offer.target} stands.{why_open}", offer=offer.id)
+    if offer.state == "declined":
+        return blocked("declined", f"{offer.target} declined.", offer=offer.id)
+    return blocked("no_answer", f"{offer.target} heard your offer, and has not answered.", offer=offer.id)

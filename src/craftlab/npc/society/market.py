@@ -1,0 +1,140 @@
+"""What the dealings of one run share, and how the runtime borrows an actor's body for one."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections.abc import AsyncIterator, Collection, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from craftlab.body.messages import Point
+from craftlab.core.waiting import eventually
+from craftlab.npc.events import EventLog, Offered, Source, Traded
+from craftlab.npc.results import Stop, blocked
+from craftlab.npc.society.offers import Offer, Offers
+
+if TYPE_CHECKING:
+    from craftlab.npc.actor import Actor
+    from craftlab.npc.stage import Stage
+
+_STANDING_STILL = ("wait", "converse")
+_ECHO_SECONDS = 1
+_RUNTIME: Source = "exchange"
+
+
+@dataclass
+class Deal:
+    """An offer, and what the runtime has learnt on the way to its ledger."""
+
+    offer: Offer
+    began: float
+    """By the system's monotonic clock."""
+    overheard_by: set[str]
+    place: Point
+    """Where the offerer stood."""
+    left: dict[str, str] = field(default_factory=dict)
+    """Who has dropped out since it was accepted, and how: `disconnected`, `died` or `cancelled`."""
+    exchange: asyncio.Task[None] | None = None
+    ledger: Traded | None = None
+
+
+class Market:
+    def __init__(self, log: EventLog) -> None:
+        self._log = log
+        self.offers = Offers(self._record)
+        self.deals: dict[int, Deal] = {}
+        """By offer, while it is open or being carried out."""
+        self.awaiting: dict[str, Offer] = {}
+        """Those who stand in a step, waiting for this offer's outcome."""
+        self.landings: dict[str, Point] = {}
+        """Where each giver is about to throw, or has thrown."""
+        self.scavenging: set[str] = set()
+        """Those who mean to pick something up, and so are not kept clear of a landing."""
+        self.tasks: set[asyncio.Task[None]] = set()
+        """Exchanges, and other work that no step owns."""
+        self._answered = ("", "", -math.inf)
+
+    def is_fresh(self, speaker: str, text: str) -> bool:
+        """False for a player's answer that has just been taken from another actor's connection."""
+        *line, when = self._answered
+        if line == [speaker, text] and time.monotonic() - when < _ECHO_SECONDS:
+            return False
+        self._answered = speaker, text, time.monotonic()
+        return True
+
+    def _record(self, offer: Offer) -> None:
+        if offer.state not in ("completed", "broken"):  # the ledger says those
+            self._log.add(Offered(offer=offer.model_copy()))
+        if offer.state not in ("open", "accepted"):
+            self.deals.pop(offer.id, None)
+
+    @contextlib.contextmanager
+    def standing_by(self, name: str, deal: Deal) -> Iterator[None]:
+        """To be cut short in here is to withdraw one's offer, or to walk out of the trade."""
+        self.awaiting[name] = deal.offer
+        try:
+            yield
+        except BaseException:
+            if deal.offer.state == "open":
+                self.offers.move(deal.offer, "withdrawn")
+            deal.left.setdefault(name, "cancelled")
+            raise
+        finally:
+            del self.awaiting[name]
+
+
+@contextlib.asynccontextmanager
+async def engaged(stage: "Stage", names: Collection[str], seconds: float, borrowing: bool) -> AsyncIterator[None]:
+    """Handoffs that share a person take turns. With `borrowing`, the caller may also move the actors among them."""
+    claims = {a: asyncio.create_task(_claim(a)) for a in map(stage.actors.get, names if borrowing else ()) if a}
+
+    def occupied() -> list[str]:
+        in_step = [actor.name for actor in claims if actor.acting_for != _RUNTIME and not _stands_by(actor)]
+        return [name for name in names if name in stage.handing_over or name in in_step]
+
+    async def are_free() -> bool:
+        return not occupied()
+
+    try:
+        await asyncio.sleep(0)
+        if not await eventually(are_free, seconds):
+            raise Stop(blocked("timed_out", f"{occupied()[0]} is still busy with something else.", busy=occupied()[0]))
+        stage.handing_over.update(names)
+        try:
+            for actor in claims:
+                actor.effort.ignore("reflex")
+            yield
+        finally:
+            stage.handing_over.difference_update(names)
+    finally:
+        for claim in claims.values():
+            claim.cancel()
+
+
+@contextlib.asynccontextmanager
+async def lent(actor: "Actor") -> AsyncIterator[bool]:
+    """Whether the actor is doing nothing else; if so, it begins nothing until the end."""
+    free = _stands_by(actor) or not actor.hands.locked()
+    claim = asyncio.create_task(_claim(actor)) if free else None
+    try:
+        await asyncio.sleep(0)
+        yield free and (actor.acting_for == _RUNTIME or _stands_by(actor))
+    finally:
+        if claim:
+            claim.cancel()
+
+
+def _stands_by(actor: "Actor") -> bool:
+    standing = getattr(actor, "doing", None) in _STANDING_STILL
+    return standing or actor.name in actor.stage.market.awaiting
+
+
+async def _claim(actor: "Actor") -> None:
+    """Queued behind the step under way, so that no other step or reflex follows it until this is cancelled."""
+    async with actor.hands:
+        actor.acting_for = _RUNTIME
+        try:
+            await asyncio.Future()
+        finally:
+            actor.acting_for = None

@@ -1,0 +1,97 @@
+"""Offers of a trade, and the states that they pass through.
+
+Pure: it is told what was said and done, with the time, and it reports each change.
+"""
+
+from collections.abc import Callable
+from typing import Literal
+
+from craftlab.core.records import Record
+
+MAX_OPEN_OFFERS = 4
+"""From one actor."""
+
+State = Literal["open", "declined", "expired", "withdrawn", "replaced", "accepted", "completed", "broken"]
+_NEXT: dict[State, tuple[State, ...]] = {
+    "open": ("declined", "expired", "withdrawn", "replaced", "accepted"),
+    "accepted": ("completed", "broken"),
+}
+
+
+class Terms(Record):
+    source: str
+    """Who offers."""
+    target: str
+    give: str
+    """What the source would give."""
+    give_count: int
+    want: str
+    want_count: int
+
+    @property
+    def goods(self) -> str:
+        return f"{self.give_count} {self.give} for {self.want_count} {self.want}"
+
+    def mirrors(self, other: "Terms") -> bool:
+        """Whether the two are one trade, proposed from either side."""
+        mine = (self.source, self.target, self.give, self.give_count, self.want, self.want_count)
+        return mine == (other.target, other.source, other.want, other.want_count, other.give, other.give_count)
+
+
+class Offer(Terms):
+    id: int
+    expires: float
+    """By the run's own clock."""
+    state: State = "open"
+
+
+class Offers:
+    """Keeps only those that are open or being carried out. Between two people, one is open in each direction."""
+
+    def __init__(self, on_change: Callable[[Offer], None]) -> None:
+        self._on_change = on_change
+        self._live: dict[int, Offer] = {}
+        self._made = 0
+
+    def open(self, now: float, party: str | None = None) -> list[Offer]:
+        """The oldest first."""
+        for offer in list(self._live.values()):
+            if offer.state == "open" and now >= offer.expires:
+                self.move(offer, "expired")
+        return [o for o in self._live.values() if o.state == "open" and party in (None, o.source, o.target)]
+
+    def find(self, source: str, target: str, now: float) -> Offer | None:
+        return next((offer for offer in self.open(now) if (offer.source, offer.target) == (source, target)), None)
+
+    def accepted(self, party: str) -> list[Offer]:
+        return [o for o in self._live.values() if o.state == "accepted" and party in (o.source, o.target)]
+
+    def may_make(self, source: str, target: str, now: float) -> bool:
+        return sum(o.source == source and o.target != target for o in self.open(now)) < MAX_OPEN_OFFERS
+
+    def make(self, terms: Terms, now: float, seconds: float) -> Offer:
+        if not self.may_make(terms.source, terms.target, now):
+            raise ValueError(f"{terms.source} has {MAX_OPEN_OFFERS} offers open already")
+        if earlier := self.find(terms.source, terms.target, now):
+            self.move(earlier, "replaced")
+        self._made += 1
+        offer = self._live[self._made] = Offer(**terms.model_dump(), id=self._made, expires=round(now + seconds, 3))
+        self._on_change(offer)
+        return offer
+
+    def move(self, offer: Offer, state: State) -> None:
+        if state not in _NEXT.get(offer.state, ()):
+            raise ValueError(f"an offer that is {offer.state} cannot become {state}")
+        offer.state = state
+        if state not in _NEXT:
+            del self._live[offer.id]
+        self._on_change(offer)
+
+
+def closes_ring(offer: Offer, awaited: list[Offer]) -> bool:
+    """Whether its source, by waiting for an answer, would wait for someone who in turn waits for the source."""
+    waits_for = {other.source: other.target for other in awaited if other.state == "open"}
+    name = offer.target
+    while name != offer.source and name in waits_for:
+        name = waits_for.pop(name)
+    return name == offer.source

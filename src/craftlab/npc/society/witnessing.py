@@ -1,0 +1,58 @@
+"""Who keeps a deed: those who took part, and those whose own connection was told of it with nothing in the way."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from typing import TYPE_CHECKING
+
+from craftlab.body.process import BodyFault
+from craftlab.npc.actor import Actor
+from craftlab.npc.events import Gave, Traded, Witnessed
+from craftlab.npc.memory import Deed
+from craftlab.npc.society.ledger import Leg
+from craftlab.npc.society.market import Deal
+from craftlab.npc.society.sights import sees, tosses
+from craftlab.npc.stage import Stage
+
+if TYPE_CHECKING:
+    from craftlab.npc.society.handoff import Handoff
+
+
+async def witness_gift(stage: Stage, leg: Leg, piles: Collection[int]) -> None:
+    async def saw(actor: Actor) -> bool:
+        return any(toss.id in piles and toss.seen_taken_by(leg.receiver) for toss in await tosses(actor))
+
+    stage.log.add(Gave(leg=leg))
+    if leg.with_receiver:
+        text = f"{leg.giver} gave {leg.receiver} {leg.with_receiver} {leg.item}."
+        await _spread(stage, Deed(kind="gift", by=[leg.giver], text=text), (leg.giver, leg.receiver), saw)
+
+
+async def witness_trade(stage: Stage, deal: Deal, ledger: Traded, handoffs: Sequence["Handoff"]) -> None:
+    """A kept trade is two handoffs seen. Only someone who heard the offer can tell that what they see breaks it."""
+    offer = deal.offer
+    parties = [offer.source, offer.target]
+
+    async def saw(actor: Actor) -> bool:
+        if offer.state == "broken":
+            told = actor.name in deal.overheard_by
+            return actor.name == ledger.at_fault or (told and any([await sees(actor, name) for name in parties]))
+        seen = await tosses(actor)
+        return all(any(t.id in h.piles and t.seen_taken_by(h.receiver) for t in seen) for h in handoffs)
+
+    if offer.state == "completed":
+        deed = Deed(kind="trade_kept", by=parties, text=f"{offer.source} traded {offer.target} {offer.goods}.")
+    else:
+        text = f"{offer.source}'s trade with {offer.target}, {offer.goods}, was broken: {ledger.why}"
+        deed = Deed(kind="trade_broken", by=[ledger.at_fault] if ledger.at_fault else [], text=text)
+    await _spread(stage, deed, parties, saw)
+
+
+async def _spread(stage: Stage, deed: Deed, parties: Collection[str], saw: Callable[[Actor], Awaitable[bool]]) -> None:
+    async def consider(actor: Actor) -> None:
+        with contextlib.suppress(BodyFault):
+            if (took_part := actor.name in parties) or (actor.connected and await saw(actor)):
+                actor.memory.add_deed(deed)
+                stage.log.add(Witnessed(actor=actor.name, deed=deed, took_part=took_part))
+
+    await asyncio.gather(*map(consider, stage.actors.values()))
