@@ -103,6 +103,8 @@ def open_ground(near: Point, avoided: Mapping[float, Sequence[Point]]) -> list[P
     """The middles of the nearest blocks that lie, along x or z, at least each distance from its points."""
     x, _, z = cell_of(near)
     span = range(-_ASIDE_BLOCKS, _ASIDE_BLOCKS + 1)
-    places = sorted(((x + dx + 0.5, near[1], z + dz + 0.5) for dx in span for dz in span), key=lambda p: distance(p, near))
+    places = sorted(
+        ((x + dx + 0.5, near[1], z + dz + 0.5) for dx in span for dz in span), key=lambda p: distance(p, near)
+    )
     clear = (p for p in places if all(sideways(p, point) >= gap for gap, points in avoided.items() for point in points))
     return list(itertools.islice(clear, _ASIDE_CHOICES))

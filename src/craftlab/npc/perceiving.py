@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING
 from craftlab.body.messages import View
 from craftlab.npc import observation as seen
 from craftlab.npc.geometry import FACING_DEGREES, distance, facing_error
-from craftlab.npc.observation import Observation, OwnStatus, SeenActor, SeenBlock, SeenItem, SeenMob, SeenOffer, part_of_day
+from craftlab.npc.observation import (
+    Observation,
+    OwnStatus,
+    SeenActor,
+    SeenBlock,
+    SeenItem,
+    SeenMob,
+    SeenOffer,
+    part_of_day,
+)
 
 if TYPE_CHECKING:
     from craftlab.npc.actor import Actor

@@ -79,4 +79,7 @@ async function toss({ bot }, { item, count, seconds }) {
   }
 }
 
-module.exports = { attach, operations: { toss, keep_clear: keepClear, tosses: sights.tosses, in_sight: sights.inSight } };
+module.exports = {
+  attach,
+  operations: { toss, keep_clear: keepClear, tosses: sights.tosses, in_sight: sights.inSight },
+};

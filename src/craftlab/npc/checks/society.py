@@ -87,7 +87,7 @@ class AccountedRule(FinalRule):
 
     @classmethod
     def shorthand(cls, data: Any) -> Any:
-        return {} if data is True else data
+        return {} if str(data).lower() == "true" else data
 
     def find(self, events: Events) -> Finding:
         ready = next((event for event in events if isinstance(event, Ready)), None)

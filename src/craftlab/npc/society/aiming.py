@@ -7,7 +7,15 @@ import time
 
 from craftlab.body.messages import Point, View
 from craftlab.npc.actor import Actor
-from craftlab.npc.geometry import distance, flat_distance, handoff_spots, open_ground, sideways, throw_pitch, yaw_towards
+from craftlab.npc.geometry import (
+    distance,
+    flat_distance,
+    handoff_spots,
+    open_ground,
+    sideways,
+    throw_pitch,
+    yaw_towards,
+)
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.society.market import lent
 from craftlab.npc.tools.base import find_person
@@ -30,7 +38,7 @@ _MOST_STEPS_ASIDE = 4
 
 
 async def aim(giver: Actor, receiver: str, undo: contextlib.ExitStack, *, movable: bool) -> Point:
-    """Face a place that only the receiver reaches, and return it. The other actors keep clear of it until `undo` closes.
+    """Face a place that only the receiver reaches, and return it. Other actors keep clear of it until `undo` closes.
 
     With `movable`, the caller has the receiver's body too.
     """

@@ -102,8 +102,6 @@ async def engaged(stage: "Stage", names: Collection[str], seconds: float, borrow
             raise Stop(blocked("timed_out", f"{occupied()[0]} is still busy with something else.", busy=occupied()[0]))
         stage.handing_over.update(names)
         try:
-            for actor in claims:
-                actor.effort.ignore("reflex")
             yield
         finally:
             stage.handing_over.difference_update(names)
@@ -126,8 +124,7 @@ async def lent(actor: "Actor") -> AsyncIterator[bool]:
 
 
 def _stands_by(actor: "Actor") -> bool:
-    standing = getattr(actor, "doing", None) in _STANDING_STILL
-    return standing or actor.name in actor.stage.market.awaiting
+    return actor.doing in _STANDING_STILL or actor.name in actor.stage.market.awaiting
 
 
 async def _claim(actor: "Actor") -> None:

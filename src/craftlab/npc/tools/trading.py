@@ -136,6 +136,8 @@ def close_deal(stage: Stage, offer: Offer) -> Deal:
     """Accept an open offer, and start the exchange."""
     deal = stage.market.deals[offer.id]
     stage.market.offers.move(offer, "accepted")
+    if stage.market.awaiting.get(offer.source) is offer:  # a reflex can wait a few seconds
+        stage.actors[offer.source].effort.ignore("reflex")
     deal.exchange = asyncio.create_task(Exchange(stage, deal).run())
     stage.market.tasks.add(deal.exchange)
     return deal
@@ -196,7 +198,7 @@ async def _come_within_earshot(actor: Actor, target: str) -> None:
 
 
 async def _tell(actor: Actor, listener: str, words: str) -> Delivery:
-    return await speak(actor, to_speech(f"{listener}, {words}"), None, reply=False)
+    return await speak(actor, to_speech(f"{listener}, {words}"), listener, reply=False, converses=False)
 
 
 def _in_words(terms: Terms) -> str:
