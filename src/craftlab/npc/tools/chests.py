@@ -1,1 +1,166 @@
 """Storing in chests, and taking from them."""
+
+import math
+from typing import Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from craftlab.body.messages import Cell
+from craftlab.body.windows import Handled, Move
+from craftlab.core.mistakes import Written
+from craftlab.npc.actor import Actor
+from craftlab.npc.geometry import cell_of
+from craftlab.npc.names import Count, ItemName, PlaceName, Position
+from craftlab.npc.observation import Observation
+from craftlab.npc.results import Result, Stop, blocked, done
+from craftlab.npc.tools.base import find_place, require_work_area, tool
+from craftlab.npc.tools.items import require_held
+from craftlab.npc.tools.moving import walk_result
+from craftlab.npc.work import handling, stations
+from craftlab.npc.work.ground import feet_in, widened
+from craftlab.npc.work.hands import where
+from craftlab.server.setup import Box
+
+CHEST = "chest"
+_CODES = "missing_item no_chest cannot_open disturbed unknown_place outside_work_area no_path"
+_ABOUT_BLOCKS = 3
+"""How far from a named spot its chest may stand."""
+_IN_VIEW_BLOCKS = 24
+_MOST_CONSIDERED = 16
+_ATTEMPTS = 3
+_ALL = 54 * 64
+
+
+class AtChest(Written):
+    item: ItemName
+    count: Count | None = None
+    """By default all there is."""
+    place: PlaceName | None = None
+    """The chest is at or beside this place. By default it is the nearest one."""
+    position: Position | None = None
+    """Or at or beside [x, y, z], in the scenario's coordinates."""
+    seconds: float = Field(120, gt=0, le=600)
+    """The deadline."""
+
+    @model_validator(mode="after")
+    def _one_chest(self) -> Self:
+        if self.place and self.position:
+            raise ValueError('give "place" or "position", not both.')
+        return self
+
+
+def _chest_places(seen: Observation) -> list[str]:
+    chests = [block.at for block in seen.blocks if block.block == CHEST]
+    return [
+        name
+        for name, at in seen.places.items()
+        if CHEST in name or any(math.dist(at, chest) <= _ABOUT_BLOCKS for chest in chests)
+    ]
+
+
+def _knows_a_chest(_actor: Actor, seen: Observation) -> bool:
+    return any(block.block == CHEST for block in seen.blocks) or bool(_chest_places(seen))
+
+
+@tool(
+    "stored",
+    f"chest_full {_CODES}",
+    fine_print=("position", "seconds"),
+    walks=True,
+    long=True,
+    applies=_knows_a_chest,
+    item=lambda seen: seen.inventory,
+    place=_chest_places,
+)
+async def store(actor: Actor, args: AtChest) -> Result:
+    """Put items into a chest."""
+    view = await actor.bot.view()
+    require_held(view, args.item, args.count or 1)
+    count = args.count or view.inventory[args.item]
+    errand = _Errand(actor, await _chest(actor, args), args, "Stored")
+    handled = await errand.run(count)
+    if errand.moved >= count:
+        return done("stored", errand.summary, **errand.facts)
+    if handled.code == "full":
+        return blocked("chest_full", "The chest is full.")
+    return blocked("missing_item", f"You hold no more {args.item}.")
+
+
+@tool(
+    "taken",
+    f"inventory_full {_CODES}",
+    fine_print=("position", "seconds"),
+    walks=True,
+    long=True,
+    applies=_knows_a_chest,
+    place=_chest_places,
+)
+async def take(actor: Actor, args: AtChest) -> Result:
+    """Take items out of a chest, and see what it holds."""
+    errand = _Errand(actor, await _chest(actor, args), args, "Took")
+    handled = await errand.run(-(args.count or _ALL))
+    if handled.code == "full":
+        return blocked("inventory_full", f"You have no room for {'more ' * bool(errand.moved)}{args.item}.")
+    if errand.moved < (args.count or 1):
+        return blocked("missing_item", f"The chest has no {'more ' * bool(errand.moved)}{args.item}.")
+    return done("taken", errand.summary, **errand.facts)
+
+
+class _Errand:
+    def __init__(self, actor: Actor, chest: Cell, args: AtChest, verb: str) -> None:
+        self._actor, self._chest, self._args, self._verb = actor, chest, args, verb
+        self.moved = 0
+        self.summary = ""
+        self.facts: dict[str, JsonValue] = {}
+
+    async def run(self, count: int) -> Handled:
+        """Into the chest; with a minus, out of it."""
+        actor, sign = self._actor, 1 if count > 0 else -1
+        for _ in range(_ATTEMPTS):  # a human at the same chest can move things between two clicks
+            await handling.reach(actor, self._chest)
+            move = Move(item=self._args.item, count=count - sign * self.moved)
+            handled = await stations.visit(actor, self._chest, CHEST, [move], self._note)
+            if handled.code in ("gone", "shut"):
+                raise stations.not_opened(actor, self._chest, CHEST, handled)
+            if handled.code in ("done", "full") or self.moved >= abs(count):
+                return handled
+        raise Stop(blocked("disturbed", "The chest kept changing under your hands."))
+
+    def _note(self, handled: Handled) -> None:
+        if handled.slots is None:
+            return
+        item, count, at = self._args.item, self._args.count, where(self._actor, self._chest)
+        self.moved += abs(handled.change.get(item, 0))
+        part = f" of {count}" if count and self.moved != count else ""
+        self.summary = stations.sentences(
+            f"{self._verb} {self.moved}{part} {item}." if self.moved else "",
+            f"The chest at {at} holds {stations.in_words(handled.contents)}.",
+        )
+        self.facts = {"item": item, "count": self.moved, "at": [*at], "contents": {**handled.contents}}
+        rest: dict[str, JsonValue] = {"count": count - self.moved} if count and count > self.moved else {}
+        self._actor.effort.progress(self.summary, rest, **self.facts)
+
+
+async def _chest(actor: Actor, args: AtChest) -> Cell:
+    if args.place:
+        chests = await _chests_about(actor, cell_of(find_place(actor, args.place)))
+    elif args.position:
+        chests = await _chests_about(actor, cell_of(actor.stage.frame.to_world(args.position)))
+    else:
+        chests = await handling.nearest(actor, [CHEST], _MOST_CONSIDERED)
+        chests.sort(key=lambda cell: not actor.stage.may_work_at(cell))
+    if not chests:
+        spot = args.place or (args.position and list(args.position))
+        raise Stop(blocked("no_chest", f"There is no chest at {spot}." if spot else "There is no chest in sight."))
+    require_work_area(actor, chests[0], "open the chest")
+    return chests[0]
+
+
+async def _chests_about(actor: Actor, spot: Cell) -> list[Cell]:
+    """The nearest to the spot first."""
+    if await actor.bot.blocks([spot]) == [None]:
+        walk = await actor.bot.walk(feet_in(spot), within=_IN_VIEW_BLOCKS, seconds=600)
+        if walk.code != "arrived":
+            raise Stop(walk_result(walk, "the chest"))
+    cells = sorted(widened(Box(spot, spot), *[_ABOUT_BLOCKS] * 3).cells(), key=lambda cell: math.dist(cell, spot))
+    return [cell for cell, block in zip(cells, await actor.bot.blocks(cells), strict=True) if block == CHEST]

@@ -1,1 +1,194 @@
-"""Smelting."""
+"""Smelting. A furnace burns on when a step is cut short, and a later call for the same thing finishes the work."""
+
+import asyncio
+import math
+from collections import Counter
+from collections.abc import Mapping
+
+from pydantic import Field, JsonValue
+
+from craftlab.body.messages import Cell
+from craftlab.core.mistakes import Written
+from craftlab.core.waiting import TICK_SECONDS
+from craftlab.npc.actor import Actor
+from craftlab.npc.names import ItemName
+from craftlab.npc.observation import Observation
+from craftlab.npc.results import Result, Stop, blocked, done, invalid
+from craftlab.npc.tools.base import require_work_area, tool
+from craftlab.npc.work import handling, stations
+from craftlab.npc.work.firing import FURNACE, Tending
+from craftlab.npc.work.hands import where
+from craftlab.npc.work.making import Making, lacking, plan_for, tables_near
+from craftlab.npc.work.smeltables import SMELT_TICKS, burn_ticks, fuels_in, heat_of, product_of, sources_of
+from craftlab.npc.work.stations import Firing, holdings_of, in_words, sentences
+
+_SECONDS_EACH = 11
+_SPARE_SECONDS = 120
+_FURNACE_STONES = 8
+
+
+class Smelt(Written):
+    item: ItemName
+    """What is wanted, or what goes in: iron_ingot or raw_iron."""
+    count: int = Field(1, ge=1, le=256)
+    fuel: ItemName | None = None
+    """By default coal, charcoal, planks, logs or sticks, in that order."""
+    seconds: float = Field(
+        default_factory=lambda given: _SPARE_SECONDS + _SECONDS_EACH * given.get("count", 1), gt=0, le=3600
+    )
+    """The deadline: by default 120 s, and 11 s more for each item."""
+
+
+def _can_smelt(actor: Actor, seen: Observation) -> bool:
+    held = seen.inventory
+    furnace = FURNACE in held or any(block.block == FURNACE for block in seen.blocks)
+    stones = sum(held.get(stone, 0) for stone in ("cobblestone", "cobbled_deepslate", "blackstone"))
+    return bool(holdings_of(actor).firings) or (any(map(product_of, held)) and (furnace or stones >= _FURNACE_STONES))
+
+
+@tool(
+    "smelted",
+    "missing_materials missing_fuel no_recipe no_furnace furnace_busy cannot_open inventory_full disturbed "
+    + handling.CODES,
+    fine_print=("fuel", "seconds"),
+    walks=True,
+    long=True,
+    applies=_can_smelt,
+)
+async def smelt(actor: Actor, args: Smelt) -> Result:
+    """Smelt or cook in a furnace, 10 s for each item."""
+    if args.fuel and not burn_ticks(args.fuel):
+        return invalid("bad_arguments", f"{args.fuel} does not burn. Coal, charcoal, planks, logs and sticks do.")
+    held, firings = (await actor.bot.view()).inventory, holdings_of(actor).firings
+    firing = next((firing for firing in firings if args.item in (firing.source, firing.product)), None)
+    source, product = (firing.source, firing.product) if firing else _recipe(actor, args.item, held)
+    notes: list[str] = []
+
+    def report(tending: Tending) -> None:
+        at, left = where(actor, tending.firing.at), tending.seen.contents if tending.seen else Counter[str]()
+        summary = sentences(
+            f"Smelted {tending.made} of {args.count} {product}.",
+            f"When you last looked, the furnace at {at} held {in_words(left)}." if left else "",
+            f"Your furnace stands at {at}." if not left and tending.firing.at in holdings_of(actor).placed else "",
+            "Smelt again to finish." if left and tending.firing in firings else "",
+            *notes,
+        )
+        facts: dict[str, JsonValue] = {"item": product, "count": tending.made, "at": [*at], "left": {**left}}
+        actor.effort.progress(summary, {"count": max(args.count - tending.made, 1)}, **facts)
+
+    if not firing:
+        _require_supplies(args, source, held)
+        firing = await _claim(actor, args, source, product, notes)
+    tending, firing.tended = Tending(actor, firing, args.fuel, report), True
+    try:
+        await tending.run(args.count)
+    except Stop:
+        notes.append(await _clear_up(tending))
+        report(tending)
+        raise
+    finally:
+        firing.tended = False
+        if firing in firings and not firing.pending and not firing.fuel:
+            firings.remove(firing)
+    notes.append(await _clear_up(tending))
+    if tending.seen and (left := tending.seen.contents):
+        notes.append(f"The furnace at {where(actor, firing.at)} still holds {in_words(left)}.")
+    return done("smelted", sentences(f"Smelted {tending.made} {product}.", *notes), **actor.effort.facts)
+
+
+def _recipe(actor: Actor, item: str, held: Mapping[str, int]) -> tuple[str, str]:
+    """What goes in, and what comes out. Stone, which can be either, is what is wanted if cobblestone is held."""
+    if sources := sources_of(item, held):
+        return max(sources, key=held.__getitem__), item
+    sources, product = sources_of(item, actor.stage.catalog.stack_sizes), product_of(item)
+    if product and (item in held or not sources):
+        return item, product
+    if not sources:
+        raise Stop(blocked("no_recipe", f"{item} is neither smelted nor made by smelting."))
+    return sources[0], item
+
+
+def _require_supplies(args: Smelt, source: str, held: Mapping[str, int], besides: str = "") -> None:
+    spare = Counter(held)
+    spare[source] -= args.count
+    if (short := -spare[source]) > 0:
+        message = f"To smelt {args.count} you lack {short} {source}{besides}."
+        raise Stop(blocked("missing_materials", message, missing={source: short}))
+    if (ticks := args.count * SMELT_TICKS - heat_of(fuels_in(spare, args.fuel))) > 0:
+        kinds = {fuel: math.ceil(ticks / burn_ticks(fuel)) for fuel in (args.fuel or "coal", "oak_planks")}
+        (fuel, short), *_ = kinds.items()
+        other = "" if args.fuel else f" or {kinds['oak_planks']} planks"
+        message = f"To smelt {args.count} you lack fuel{besides}: {short} {fuel}{other}."
+        raise Stop(blocked("missing_fuel", message, missing={fuel: short}))
+
+
+async def _claim(actor: Actor, args: Smelt, source: str, product: str, notes: list[str]) -> Firing:
+    """A furnace that is empty, or else one of the actor's own, or else the next that another actor is done with."""
+    firings, passed = holdings_of(actor).firings, set[Cell]()
+    while True:
+        near = await stations.nearby(actor, FURNACE)
+        allowed = list(filter(actor.stage.may_work_at, near))
+        for cell in allowed:
+            if cell in passed or _firing_at(actor, cell) or stations.is_anothers(actor, cell):
+                continue
+            firings.append(firing := Firing(cell, source, product))
+            try:
+                if await _is_empty(actor, cell):
+                    return firing
+                firings.remove(firing)
+            except BaseException:
+                firings.remove(firing)
+                raise
+            passed.add(cell)
+        try:
+            await _have_furnace(actor, args, source, notes)
+            firings.append(firing := Firing(await stations.put_down(actor, FURNACE), source, product))
+        except Stop as stop:
+            if near and not allowed:
+                require_work_area(actor, near[0], "use the furnace")
+            if not allowed:
+                raise
+            hopes = (_firing_at(actor, cell) for cell in allowed if cell not in passed)
+            if not any(other is None or other.tended for other in hopes):
+                message = f"The furnace at {where(actor, allowed[0])} is in use or out of reach. {stop.result.message}"
+                raise Stop(blocked("furnace_busy", message)) from None
+            actor.effort.progress(f"You were waiting for the furnace at {where(actor, allowed[0])}.")
+            await asyncio.sleep(10 * TICK_SECONDS)
+        else:
+            return firing
+
+
+def _firing_at(actor: Actor, cell: Cell) -> Firing | None:
+    return next((it for holdings in stations.everyones(actor) for it in holdings.firings if it.at == cell), None)
+
+
+async def _is_empty(actor: Actor, cell: Cell) -> bool:
+    if not await stations.can_reach(actor, cell):
+        return False
+    seen = await stations.visit(actor, cell, FURNACE)
+    return seen.slots is not None and not seen.contents
+
+
+async def _have_furnace(actor: Actor, args: Smelt, source: str, notes: list[str]) -> None:
+    view = await actor.bot.view()
+    if FURNACE in view.inventory:
+        return
+    plan = await plan_for(actor, view, FURNACE, 1, table=bool(await tables_near(actor)))
+    if plan.missing:
+        message = f"You have no furnace, and to make one you lack {lacking(actor, plan.missing)}."
+        raise Stop(blocked("no_furnace", message, missing=dict(plan.missing)))
+    _require_supplies(args, source, +plan.stock, ", once you have made a furnace")
+    await stations.require_spot(actor, FURNACE)
+    making = Making(actor, FURNACE, 1, lambda making: actor.effort.progress(making.note))
+    await making.run()
+    notes.append(making.note)
+
+
+async def _clear_up(tending: Tending) -> str:
+    """A furnace with something in it stays where it is."""
+    actor, at = tending.actor, tending.firing.at
+    if tending.seen and not tending.seen.contents:
+        return await stations.pick_up_again(actor, at, FURNACE)
+    if tending.firing not in holdings_of(actor).firings:
+        holdings_of(actor).placed.discard(at)
+    return ""

@@ -1,0 +1,172 @@
+"""Crafting, smelting and chests, by scripted actors who work side by side on a real server."""
+
+from collections import Counter
+
+from craftlab.npc.events import Stepped, Tallied
+from craftlab.server import setup
+from craftlab.server.choice import ServerChoice
+
+from support import PASSWORD, foreign_server, playing, results
+
+WORKSHOPS = """
+format: 1
+name: workshops
+world:
+  blocks:
+    - {at: [0, 1, 43], block: stone}
+    - {at: [40, 0, 43], block: furnace}
+    - {at: [-40, 0, 42], block: crafting_table}
+  chests:
+    - {at: [3, 0, 40], items: {bread: 100, iron_axe: 1}}
+    - {at: [0, 0, 43], items: {bread: 1}}
+    - {at: [-4, 0, 40], items: {dirt: 1725}}
+places: {pantry: [3, 0, 41]}
+actors:
+  Joiner:
+    at: [0, 0, 0]
+    inventory: {birch_log: 2, spruce_log: 1}
+    script:
+      - look_up_recipe: {item: iron_pickaxe}
+      - craft: {item: iron_pickaxe}
+      - craft: {item: wooden_pickaxe}
+      - craft: {item: iron_ingot}
+      - craft: {item: dirt}
+      - look_up_recipe: {item: iron_ingot}
+      - observe: {}
+  Baker:
+    at: [-40, 0, 40]
+    inventory: {oak_log: 40, milk_bucket: 3, sugar_cane: 2, egg: 1, wheat: 3}
+    script:
+      - craft: {item: oak_planks, count: 150}
+      - craft: {item: cake}
+      - observe: {}
+  Smith:
+    at: [40, 0, 0]
+    inventory: {cobblestone: 8, raw_iron: 2, oak_planks: 5, stick: 1, stone_pickaxe: 1}
+    script:
+      - smelt: {item: iron_ingot, count: 3}
+      - smelt: {item: iron_ingot, count: 2, fuel: coal}
+      - smelt: {item: iron_ingot, count: 2}
+      - observe: {}
+  Cook:
+    at: [40, 0, 41]
+    inventory: {beef: 1, coal: 5}
+    script:
+      - smelt: {item: beef, seconds: 4}
+      - smelt: {item: cooked_beef}
+      - observe: {}
+  Glazier:
+    at: [42, 0, 43]
+    inventory: {sand: 1, oak_planks: 3}
+    script:
+      - wait: {ticks: 120}
+      - smelt: {item: glass}
+      - observe: {}
+  Ann:
+    at: [1, 0, 40]
+    inventory: {dirt: 10}
+    script:
+      - take: {item: bread, count: 37, place: pantry}
+      - store: {item: dirt, position: [-4, 0, 40]}
+      - take: {item: bread, position: [0, 0, 43]}
+      - take: {item: bread, position: [12, 0, 40]}
+      - store: {item: dirt, count: 5, place: pantry}
+      - observe: {}
+  Bea:
+    at: [5, 0, 40]
+    inventory: {stone: 2240}
+    script:
+      - take: {item: apple}
+      - take: {item: iron_axe, count: 2}
+      - take: {item: bread, count: 1}
+      - craft: {item: stone_button}
+      - observe: {}
+limits: {seconds: 120}
+checks:
+  tidy: {block: {at: [40, 0, 43], is: furnace}}
+"""
+
+
+def held(live, actor):
+    return live.of(Stepped, actor=actor)[-1].observation.inventory
+
+
+async def test_actors_craft_smelt_and_use_chests_side_by_side(tmp_path):
+    async with playing(tmp_path, WORKSHOPS) as live:
+        run = await live.task
+    told = {actor: results(run, actor)[:-1] for actor in run.transcript.bots}
+    assert {actor: [result.code for result in told[actor]] for actor in told} == {
+        "Joiner": ["looked_up", "missing_materials", "crafted", "missing_materials", "no_recipe", "looked_up"],
+        "Baker": ["crafted", "crafted"],
+        "Smith": ["missing_materials", "missing_fuel", "smelted"],
+        "Cook": ["timed_out", "smelted"],
+        "Glazier": ["waited", "smelted"],
+        "Ann": ["taken", "chest_full", "cannot_open", "no_chest", "stored"],
+        "Bea": ["missing_item", "missing_item", "inventory_full", "inventory_full"],
+    }, told
+
+    recipe, lacking, *_, smelting = told["Joiner"]
+    assert (recipe.ingredients, recipe.needs_table) == ({"iron_ingot": 3, "stick": 2}, True)
+    assert recipe.missing == lacking.missing == {"iron_ingot": 3}
+    assert "3 iron_ingot (smelt raw_iron)" in lacking.message
+    assert (smelting.how, smelting.missing) == ("smelting", {"raw_iron": 1})
+    assert held(live, "Joiner") == {"wooden_pickaxe": 1, "crafting_table": 1, "stick": 2, "spruce_planks": 3}
+
+    assert told["Baker"][0].count == 152
+    assert held(live, "Baker") == {"oak_log": 2, "oak_planks": 152, "cake": 1, "bucket": 3}
+    assert held(live, "Smith") == {"iron_ingot": 2, "furnace": 1, "crafting_table": 1, "stone_pickaxe": 1}
+    assert (told["Cook"][0].left, told["Cook"][0].at) == ({"beef": 1}, [40, 0, 43])
+    assert held(live, "Cook") == {"cooked_beef": 1, "coal": 4}
+    assert held(live, "Glazier") == {"glass": 1, "oak_planks": 3}, "the cook's coal was still burning"
+
+    assert (told["Ann"][1].count, told["Ann"][1].contents) == (3, {"dirt": 1728})
+    assert told["Ann"][-1].contents == {"bread": 63, "dirt": 5}
+    assert (told["Bea"][0].contents["iron_axe"], told["Bea"][1].count) == (1, 1)
+
+    for actor in told:
+        stock = Counter(live.of(Stepped, actor=actor)[0].observation.inventory)
+        for tally in live.of(Tallied, actor=actor):
+            stock.update(tally.made)
+            stock.subtract(tally.used)
+        assert {item: count for item, count in stock.items() if count} == held(live, actor), actor
+
+
+GUEST = """
+format: 1
+name: guest
+origin: [0, -60, 0]
+work_areas: [{from: [30, 0, -2], to: [34, 3, 2]}]
+actors:
+  Ada:
+    at: [0, 0, 0]
+    inventory: {oak_log: 3, raw_iron: 1, coal: 1}
+    script:
+      - take: {item: diamond, position: [2, 0, 0]}
+      - store: {item: coal, position: [2, 0, 0]}
+      - smelt: {item: raw_iron}
+      - craft: {item: wooden_pickaxe}
+      - move_to: {position: [29, 0, 0]}
+      - smelt: {item: raw_iron}
+      - take: {item: diamond}
+      - observe: {}
+checks:
+  kept: {has: {actor: Ada, item: diamond}}
+"""
+
+
+async def test_what_is_someone_elses_is_left_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("CRAFTLAB_RCON_PASSWORD", PASSWORD)
+    async with foreign_server(tmp_path / "server") as (address, console):
+        for x in (2, 32):
+            await console.run(f"forceload add {x} 0")
+            for z, block in enumerate(("chest", "furnace")):
+                await setup.fill(console, setup.Box((x, -60, z), (x, -60, z)), block)
+            await setup.stock(console, (x, -60, 0), 0, "diamond", x)
+        await setup.stock(console, (32, -60, 1), 2, "iron_ingot", 5)
+        server = ServerChoice(server=address, rcon_port=console.address.port, allow_setup=True)
+        async with playing(tmp_path, GUEST, server=server) as live:
+            await live.task
+        assert live.codes("Ada") == [*["outside_work_area"] * 4, "arrived", "furnace_busy", "taken", "observed"]
+        assert held(live, "Ada") == {"oak_log": 3, "raw_iron": 1, "coal": 1, "diamond": 32}
+        assert await setup.contents(console, (2, -60, 0)) == {"diamond": 2}
+        assert await setup.contents(console, (32, -60, 1)) == {"iron_ingot": 5}
