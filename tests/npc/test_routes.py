@@ -61,7 +61,11 @@ def test_nothing_is_dug_beside_a_liquid_or_under_what_falls(world, step, block):
 def test_only_ground_that_drops_something_is_dug_on_the_way(world, block):
     cage = dict.fromkeys(Box((3, -1, -1), (5, 1, 1)).cells(), block) | {(4, 0, 0): "coal_ore"}
     assert plan(world(cage), (4, 0, 0)) is None
-    assert digs(plan(world(cage | {(3, 0, 0): "dirt", (3, 1, 0): "dirt", (4, 1, 0): "dirt"}), (4, 0, 0)))[-1] == (4, 0, 0)
+    assert digs(plan(world(cage | {(3, 0, 0): "dirt", (3, 1, 0): "dirt", (4, 1, 0): "dirt"}), (4, 0, 0)))[-1] == (
+        4,
+        0,
+        0,
+    )
 
 
 def test_a_staircase_winds_to_stay_in_its_area(world):

@@ -76,6 +76,13 @@ async def smelt(actor: Actor, args: Smelt) -> Result:
         facts: dict[str, JsonValue] = {"item": product, "count": tending.made, "at": [*at], "left": {**left}}
         actor.effort.progress(summary, {"count": max(args.count - tending.made, 1)}, **facts)
 
+    if firing:
+        inside = f"{firing.pending} {source} or {product}"
+        actor.effort.progress(reminder := f"You have {inside} in the furnace at {where(actor, firing.at)}.")
+        if not await stations.can_reach(actor, firing.at):
+            notes.append(f"{reminder} There is no way to it.")
+            actor.effort.progress(notes[0])
+            firing = None
     if not firing:
         _require_supplies(args, source, held)
         firing = await _claim(actor, args, source, product, notes)

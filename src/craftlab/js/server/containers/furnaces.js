@@ -33,7 +33,7 @@ module.exports = {
 
     /** @param {Container} furnace */
     function wake(furnace) {
-      furnace.fire ??= { left: 0, total: 0, progress: 0, cooking: undefined };
+      furnace.fire ??= { left: 0, total: 0, progress: 0, needed: 0, cooking: undefined };
       active.add(furnace);
     }
 
@@ -49,7 +49,7 @@ module.exports = {
       const [input, fuel, output] = stacks;
       const wasLit = fire.left > 0;
       if (wasLit) fire.left--;
-      if (fire.cooking !== input?.type) Object.assign(fire, { cooking: input?.type, progress: 0 });
+      if (fire.cooking !== input?.type) Object.assign(fire, { cooking: input?.type, progress: 0, needed: table.ticks });
       const name = productOf(input);
       const product = name ? one(name) : null;
       const canCook = input && product && (!output || (alike(output, product) && output.count < output.stackSize));
@@ -100,7 +100,7 @@ module.exports = {
           if (productOf(stack)) return [own[INPUT]];
           return burnTicks(stack) ? [own[FUEL]] : player.otherRows(index - own.length);
         },
-        properties: () => [fire.left, fire.total, fire.progress, table.ticks],
+        properties: () => [fire.left, fire.total, fire.progress, fire.needed],
         isValid: () => !furnace.gone,
       });
     });
