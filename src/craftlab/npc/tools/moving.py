@@ -1,37 +1,58 @@
 """Walking and looking."""
 
-from typing import Self
+import asyncio
+import contextlib
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from craftlab.body.messages import Point, Walk
+from craftlab.body.messages import Column, Point, View, Walk
+from craftlab.body.process import BodyFault
 from craftlab.core.mistakes import Written
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Faced
 from craftlab.npc.geometry import FACING_DEGREES, distance, facing_error, flat_distance, pitch_towards, yaw_towards
-from craftlab.npc.names import PersonName, PlaceName, Position
+from craftlab.npc.names import PersonName, PlaceName
 from craftlab.npc.results import Result, blocked, done, transient
 from craftlab.npc.tools.base import find_person, find_place, tool
 from craftlab.server.setup import locate
 
 WALK_SECONDS = 30
+_SECONDS_PER_BLOCK = 0.75
+"""Three times what level ground takes, which leaves room for slopes, swimming and detours."""
+_LONGEST_SECONDS = 600
 _CONFIRM_SECONDS = 3
+_AGREED_BLOCKS = 0.15
 _LOOK_TRIES = 3
 _SURELY_IN_SIGHT = 24
+
+
+def _two_or_three(value: Any) -> Any:
+    if isinstance(value, dict) and set(value) in ({"x", "z"}, {"x", "y", "z"}):
+        return [value[axis] for axis in sorted(value)]
+    if isinstance(value, str):
+        value = value.strip("[]() ").replace(",", " ").split()
+    if not isinstance(value, list | tuple) or len(value) not in (2, 3):
+        raise ValueError("a position is three numbers, such as [5, 0, -3], or x and z alone for the ground there.")
+    return value
+
+
+_Coordinate = Annotated[float, Field(ge=-30_000_000, le=30_000_000)]
+_Spot = Annotated[tuple[_Coordinate, ...], Field(min_length=2, max_length=3), BeforeValidator(_two_or_three)]
 
 
 class MoveTo(Written):
     target: PersonName | None = None
     """An actor or player, followed if they move."""
-    position: Position | None = None
-    """[x, y, z] in the scenario's coordinates."""
+    position: _Spot | None = None
+    """[x, y, z] in the scenario's coordinates, or [x, z] for the ground there."""
     place: PlaceName | None = None
     """A place that the scenario or the actor has named."""
     within: float | None = Field(None, ge=0.3, le=64)
-    """How near counts as arrived: by default 1 block for a target, 0.5 for a position."""
-    seconds: float = Field(WALK_SECONDS, gt=0, le=600)
-    """The deadline."""
+    """How near counts as arrived: by default 1 block for a target or [x, z], and otherwise 0.5."""
+    seconds: float | None = Field(None, gt=0, le=_LONGEST_SECONDS)
+    """The deadline: by default 30 s, and 0.75 s more for each block of distance."""
 
     @model_validator(mode="after")
     def _one_goal(self) -> Self:
@@ -42,47 +63,82 @@ class MoveTo(Written):
 
 @tool(
     "arrived",
-    "no_path timed_out target_lost",
+    "no_path stuck timed_out target_lost unknown_place",
     one_of=("target", "position", "place"),
     fine_print=("within", "seconds"),
     walks=True,
     yields=True,
     target=lambda seen: [other.name for other in seen.actors if other.distance > 1],
-    place=lambda seen: seen.places,
+    place=lambda seen: [name for name, at in seen.places.items() if distance(at, seen.status.position) > 1],
 )
 async def move_to(actor: Actor, args: MoveTo) -> Result:
-    """Walk to someone, or to a position [x, y, z]."""
-    goal: str | Point
-    if args.target:
-        await _seek_owner(actor, args.target, args.seconds)
-        goal = label = find_person(actor, await actor.bot.view(), args.target).name
-    elif args.place:
-        goal, label = find_place(actor, args.place), args.place
-    else:
-        assert args.position
-        goal, label = actor.stage.frame.to_world(args.position), "[{:g}, {:g}, {:g}]".format(*args.position)
-    within = args.within or (1 if args.target else 0.5)
-    walk = await actor.bot.walk(goal, within=within, seconds=args.seconds)
-    if walk.code == "arrived" and not await eventually(lambda: _others_agree(actor), _CONFIRM_SECONDS):
+    """Walk to someone, a place, or a position [x, y, z]."""
+    view = await actor.bot.view()
+    start = view.position
+    try:
+        if args.target and await _seek_owner(actor, view, args.target, args.seconds):
+            view = await actor.bot.view()
+        goal, there, label = _destination(actor, view, args)
+        within = args.within or (1 if args.target or len(args.position or ()) == 2 else 0.5)
+        walk = await actor.bot.walk(goal, within=within, seconds=args.seconds or _time_for(view.position, there))
+    except asyncio.CancelledError:
+        await _note_progress(actor, start)
+        raise
+    if walk.code != "arrived":
+        await _note_progress(actor, start)
+    elif not await eventually(lambda: _others_agree(actor), _CONFIRM_SECONDS):
         return transient("not_confirmed", "The server does not show the others where this walk ended.")
     return walk_result(walk, label)
 
 
+def _destination(actor: Actor, view: View, args: MoveTo) -> tuple[str | Point | Column, Point, str]:
+    """The goal for the body, about where that is, and what to call it."""
+    if args.target:
+        person = find_person(actor, view, args.target)
+        return person.name, person.position, person.name
+    if args.place:
+        there = find_place(actor, args.place)
+        return there, there, args.place
+    assert args.position
+    label = f"[{', '.join(f'{value:g}' for value in args.position)}]"
+    x, y, z = actor.stage.frame.to_world((args.position[0], args.position[1], args.position[-1]))
+    if len(args.position) == 2:
+        return (x, z), (x, view.position[1], z), label
+    return (x, y, z), (x, y, z), label
+
+
+def _time_for(here: Point, there: Point) -> float:
+    return min(WALK_SECONDS + _SECONDS_PER_BLOCK * distance(here, there), _LONGEST_SECONDS)
+
+
+async def _note_progress(actor: Actor, start: Point) -> None:
+    with contextlib.suppress(BodyFault, TimeoutError):
+        async with asyncio.timeout(1):
+            here = (await actor.bot.view()).position
+        came, at = distance(start, here), actor.stage.frame.from_world(here)
+        actor.effort.progress(f"Came {came:g} blocks.", came=came, stopped_at=list(at))
+
+
 async def _others_agree(actor: Actor) -> bool:
-    """Whether the first other actor that sees this one sees it where it believes it is."""
-    here = (await actor.bot.view()).position
-    for other in actor.stage.actors.values():
-        if other is not actor and other.connected and (seen := (await other.bot.view()).player(actor.name)):
-            return distance(seen.position, here) < 0.5
-    return True
+    """Whether the nearest other actor sees this one where it believes it is."""
+    view, actors = await actor.bot.view(), actor.stage.actors
+    others = [other for other in view.players if other.name in actors and actors[other.name].connected]
+    if not others:
+        return True
+    witness = actors[min(others, key=lambda other: distance(other.position, view.position)).name]
+    if not (seen := (await witness.bot.view()).player(actor.name)):
+        return True
+    return flat_distance(seen.position, view.position) < _AGREED_BLOCKS and distance(seen.position, view.position) < 1
 
 
-async def _seek_owner(actor: Actor, name: str, seconds: float) -> None:
+async def _seek_owner(actor: Actor, view: View, name: str, seconds: float | None) -> bool:
     """An owner may call from out of sight. Only the console knows where to, so head there until they are seen."""
-    console, view = actor.stage.server.console, await actor.bot.view()
+    console = actor.stage.server.console
     unseen = actor.stage.scenario.is_owner(name) and name in view.online and not view.player(name)
-    if unseen and console and (there := await locate(console, name)):
-        await actor.bot.walk(there, within=_SURELY_IN_SIGHT, seconds=seconds)
+    if not (unseen and console and (there := await locate(console, name))):
+        return False
+    await actor.bot.walk(there, within=_SURELY_IN_SIGHT, seconds=seconds or _time_for(view.position, there))
+    return True
 
 
 def walk_result(walk: Walk, label: str) -> Result:
@@ -94,6 +150,8 @@ def walk_result(walk: Walk, label: str) -> Result:
         return blocked("target_lost", f"Lost sight of {label}.", **measured)
     if walk.code == "no_path":
         return blocked("no_path", f"There is no way to {label}; stopped {after} blocks away.", **measured)
+    if walk.code == "stuck":
+        return blocked("stuck", f"Got stuck {after} blocks from {label}, although there seems to be a way.", **measured)
     return blocked("timed_out", f"Ran out of time {after} blocks from {label}.", **measured)
 
 
