@@ -1,7 +1,6 @@
 // Joining. A join ends when the bot stands in a loaded chunk, or with the server's reason for refusing.
 const minecraftData = require("minecraft-data");
 const mineflayer = require("mineflayer");
-const { pathfinder } = require("mineflayer-pathfinder");
 const { shareColumns } = require("./columns");
 const { members, until } = require("./crew");
 const { enlist } = require("./fighting");
@@ -80,7 +79,7 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds,
     respawn: !fighter,
     plugins: fighter ? { physics: false } : {},
   });
-  bot.loadPlugin(fighter ? enlist : pathfinder);
+  if (fighter) bot.loadPlugin(enlist);
   bot.loadPlugin(shareColumns);
 
   let connected = false;

@@ -9,6 +9,7 @@ const { brake, isInLiquid } = require("./walking/steering");
 /** @typedef {import("./crew").Member} Member */
 
 const PULLED_BACK = 0.3;
+const HELD_MS = 250;
 
 /** @type {WeakMap<Member, {doors: Doors, stop: () => void}>} `stop` ends the walk, or the treading, under way. */
 const walkers = new WeakMap();
@@ -49,6 +50,9 @@ function treadWater(bot) {
   return stop;
 }
 
+/** @type {(member: Member & {heldAt?: number}) => boolean} Held back from a gift that is in the air. */
+const isGivingWay = ({ heldAt }) => heldAt !== undefined && performance.now() - heldAt < HELD_MS;
+
 /** @type {(member: Member, journey: Journey, deadline: number) => Promise<string>} */
 function travel(member, journey, deadline) {
   const { bot } = member;
@@ -63,6 +67,7 @@ function travel(member, journey, deadline) {
     // The keys are set in the tick itself: a process that is behind runs several ticks with nothing between them.
     const onTick = () => {
       try {
+        if (isGivingWay(member)) journey.excuseDelay();
         const ending = journey.tick();
         if (!ending) return;
         end(ending);

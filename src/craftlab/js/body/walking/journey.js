@@ -89,6 +89,10 @@ class Journey {
     return ground.at(x, y, z).ladder;
   }
 
+  excuseDelay() {
+    if (this.plan) this.plan.steering.stalled = 0;
+  }
+
   wait() {
     press(this.bot, null, {});
     return null;
