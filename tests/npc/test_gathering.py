@@ -50,6 +50,7 @@ async def test_gathering(tmp_path):
               - gather: {block: glass}
           Finn: {at: [0, 0, -40], script: [gather: {block: sand, count: 3}]}
           Gus: {at: [0, 0, -30], script: [gather: {block: dirt, count: 50, seconds: 6}]}
+          Hal: {at: [30, 0, 0], inventory: {golden_shovel: 1}, script: [gather: {block: dirt, count: 33}]}
         limits: {seconds: 120}
         checks:
           #books: {accounted: {}}
@@ -75,6 +76,9 @@ async def test_gathering(tmp_path):
     assert codes(run, "Eda") == ["missing_tool", "inventory_full", "not_found", "bad_arguments"]
     assert results(run, "Eda")[0].tool == "diamond_pickaxe"
     assert tallies(run, "Eda") == []
+
+    assert codes(run, "Hal") == ["gathered"]
+    assert [tally.used for tally in tallies(run, "Hal")][30:33] == [{}, {"golden_shovel": 1}, {}]
 
     [late] = results(run, "Gus")
     assert late.code == "timed_out"

@@ -90,6 +90,7 @@ class _Mason:
         self._actor = actor
         self._wanted = {cell: material(actor, block) for cell, block in blocks.items()}
         self._failures = collections.Counter[Cell]()
+        self._right = 0
         self.placed = 0
 
     async def work(self) -> Site:
@@ -112,13 +113,18 @@ class _Mason:
         if unseen := [cell for cell in site.wrong if not site.ground[cell].name]:
             raise Stop(blocked("no_path", f"You could not come within sight of {where(actor, unseen[0])}."))
         claims_of(actor).built.update(self._wanted.keys() - site.wrong)
-        self._report(len(self._wanted) - len(site.wrong))
+        self._right = len(self._wanted) - len(site.wrong)
+        self._report()
         for cell in site.wrong:
             require_work_area(actor, cell, "build")
         return site
 
-    def _report(self, right: int) -> None:
-        total, placed = len(self._wanted), self.placed
+    def _count(self) -> None:
+        self.placed, self._right = self.placed + 1, self._right + 1
+        self._report()
+
+    def _report(self) -> None:
+        total, right, placed = len(self._wanted), self._right, self.placed
         summary = f"You placed {placed} blocks; {right} of {total} are right."
         self._actor.effort.progress(summary, placed=placed, right=right, total=total)
 
@@ -145,8 +151,10 @@ class _Mason:
             if placing.stands:  # the next round looks again, from there
                 walk = await actor.bot.walk(placing.stands, within=ARRIVAL, seconds=WALK_SECONDS)
                 self._failures[cell] += walk.code != "arrived"
-            elif await put_block(actor, item_for(site.wanted[cell].name), site.ground, cell, placing.side, placing.yaw):
-                self.placed += 1
             else:
-                self._failures[cell] += 1
+                item, ground = item_for(site.wanted[cell].name), site.ground
+                placed = await put_block(
+                    actor, item, ground, cell, placing.side, yaw=placing.yaw, on_placed=self._count
+                )
+                self._failures[cell] += not placed
         return True

@@ -9,20 +9,22 @@ from collections.abc import Iterable
 from craftlab.body import blocks
 from craftlab.body.messages import Cell, Point
 from craftlab.npc.actor import Actor
-from craftlab.npc.geometry import cell_of, flat_distance
+from craftlab.npc.geometry import flat_distance
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.tools.base import require_work_area
 from craftlab.npc.tools.items import require_held
 from craftlab.npc.work.claims import shared, working_on
-from craftlab.npc.work.ground import DOWN, REACH, Ground, above, body_of, feet_in, gap, widened
+from craftlab.npc.work.ground import DOWN, REACH, SIDEWAYS, Ground, above, body_of, feet_in, gap, moved, widened
 from craftlab.npc.work.hands import missing_tool, put_block, survey, where
+from craftlab.npc.work.materials import UNKNOWN
 from craftlab.npc.work.quarry import WALK_SECONDS, Quarry
 from craftlab.server.setup import Box
 
 CODES = "no_path no_room missing_item missing_tool outside_work_area refused"
 SEARCH_BLOCKS = 48
 _ARRIVED = 0.45
-_ROOM_BLOCKS = 8
+_NEAR_BLOCKS = 4
+_SPOTS = 12
 _PLACE_TRIES = 4
 
 
@@ -73,27 +75,46 @@ async def dig(actor: Actor, cell: Cell) -> bool:
 
 async def place_nearby(actor: Actor, item: str) -> Cell:
     """Put a block down on firm ground in a work area, where it is in nobody's way. Returns where."""
-    view = await actor.bot.view()
-    require_held(view, item, 1)
-    here = cell_of(view.position)
-    ground = await survey(actor, widened(Box(here, here), _ROOM_BLOCKS + 1, _ROOM_BLOCKS + 1, _ROOM_BLOCKS + 1))
-    free = _free_spots(actor, ground, [view.position, *(player.position for player in view.players)])
-    if free and not any(map(actor.stage.may_work_at, free)):
-        require_work_area(actor, free[0], f"put down a {item}")
-    for cell in list(filter(actor.stage.may_work_at, free))[:_PLACE_TRIES]:
-        if cell in shared(actor).working:
-            continue
+    require_held(await actor.bot.view(), item, 1)
+    tried: set[Cell] = set()
+    while len(tried) < _PLACE_TRIES and (cell := await _spot(actor, item, tried)):
+        tried.add(cell)
         with working_on(actor, [cell]):
             try:
                 await reach(actor, cell)
             except Stop:
                 continue
-            if await put_block(actor, item, ground, cell, DOWN):
+            if await put_block(actor, item, await survey(actor, Box(above(cell, -1), cell)), cell, DOWN):
                 return cell
     raise Stop(blocked("no_room", f"There is no free spot for a {item} here."))
 
 
-def _free_spots(actor: Actor, ground: Ground, players: list[Point]) -> list[Cell]:
+async def _spot(actor: Actor, item: str, tried: set[Cell]) -> Cell | None:
+    """The nearest that is free. In a tunnel, a niche is dug."""
+    view, quarry = await actor.bot.view(), Quarry(actor)
+    rules = await quarry.rules(view, [])
+    ground, here = rules.ground, rules.ground.stand_of(view.position)
+    connected = ground.walkable_from([here])
+    free = _free_spots(actor, ground, connected, [view.position, *(player.position for player in view.players)])
+    allowed = [cell for cell in free if actor.stage.may_work_at(cell) and cell not in tried]
+
+    def leaves_the_way_open(cell: Cell) -> bool:
+        cut_off = connected - ground.after({cell: UNKNOWN}).walkable_from([here])
+        return all(math.dist(stand, cell) < 2 for stand in cut_off)
+
+    spot = next(filter(leaves_the_way_open, allowed[:_SPOTS]), None)
+    if not spot or math.dist(spot, here) > _NEAR_BLOCKS:
+        for cell in (moved(above(here, rise), side) for rise in (0, 1) for side in SIDEWAYS):
+            if cell not in tried and rules.may_dig(cell) and ground[above(cell, -1)].floor:
+                await quarry.dig(ground, cell)
+                await quarry.sweep()
+                return cell
+    if free and not any(map(actor.stage.may_work_at, free)):
+        require_work_area(actor, free[0], f"put down a {item}")
+    return spot
+
+
+def _free_spots(actor: Actor, ground: Ground, connected: set[Cell], players: list[Point]) -> list[Cell]:
     """The nearest to the first player first. A staircase and a doorway stay open."""
     claims = shared(actor)
     taken = claims.working | claims.built | {above(stand, rise) for stand in claims.stairs for rise in range(3)}
@@ -105,7 +126,6 @@ def _free_spots(actor: Actor, ground: Ground, players: list[Point]) -> list[Cell
         if (floor := ground[above(cell, -1)]).floor and not floor.usable
     ]
     spots.sort(key=lambda cell: math.dist(feet_in(cell), players[0]))
-    connected = ground.walkable_from([ground.stand_of(players[0])])
     return [
         cell
         for cell in spots

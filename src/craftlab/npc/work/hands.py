@@ -3,7 +3,7 @@
 import asyncio
 import collections
 import contextlib
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from craftlab.body import blocks
@@ -68,7 +68,16 @@ async def break_block(actor: Actor, cell: Cell, block: Material) -> list[Pile] |
     return dug.drops if dug.code == "dug" else None
 
 
-async def put_block(actor: Actor, item: str, ground: Ground, cell: Cell, side: Cell, yaw: float | None = None) -> bool:
+async def put_block(
+    actor: Actor,
+    item: str,
+    ground: Ground,
+    cell: Cell,
+    side: Cell,
+    *,
+    yaw: float | None = None,
+    on_placed: Callable[[], None] = lambda: None,
+) -> bool:
     """Against the neighbour on that side of the cell. Returns whether the server placed it."""
     require_work_area(actor, cell, "build")
     if not await blocks.hold(actor.bot, item):
@@ -81,6 +90,7 @@ async def put_block(actor: Actor, item: str, ground: Ground, cell: Cell, side: C
         clicked = await blocks.click(actor.bot, support, face, sneak=ground[support].usable, yaw=yaw)
         if placed := item in (clicked.across.block, clicked.across.block.replace("wall_", "")):
             actor.tally("placed", used={item: 1}, at=cell)
+            on_placed()
         return placed
 
     return await _to_its_end(actor, tallied())
