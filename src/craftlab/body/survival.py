@@ -64,7 +64,7 @@ async def takings(bot: Bot) -> Takings:
 
 
 async def equip(bot: Bot, item: str, place: str) -> bool:
-    """`place` is a key of `View.equipment`. Returns whether the server let the item stay there."""
+    """`place` is a key of `View.equipment` other than the hand. Returns whether the server let the item stay there."""
     return bool(await bot.ask("equip", item=item, place=place))
 
 
@@ -74,7 +74,7 @@ async def eat(bot: Bot) -> None:
 
 
 async def strike(bot: Bot, mob: int, *, charge_ticks: float, seconds: float) -> Literal["hit", "missed", "far", "gone"]:
-    """Stand, and swing once when the weapon is charged and the mob is in reach and in plain view."""
+    """Stand until the weapon is charged, and swing if the mob is in reach and in plain view within `seconds`."""
     outcome: Literal["hit", "missed", "far", "gone"] = await bot.act("strike", seconds, mob=mob, charge=charge_ticks)
     return outcome
 

@@ -1,8 +1,14 @@
 // Eating, equipment, mobs and dangers.
+const { attach, condition, danger } = require("./senses");
+const hands = require("./hands");
+const { scramble } = require("./scramble");
 
-/** @type {(member: import("../crew").Member) => void} */
-const attach = () => {};
-/** @type {(member: import("../crew").Member) => object} */
-const condition = () => ({});
-
-module.exports = { attach, condition, operations: {} };
+module.exports = {
+  /** @param {import("../crew").Member} member */
+  attach(member) {
+    attach(member);
+    hands.attach(member);
+  },
+  condition,
+  operations: { danger, scramble, ...hands.operations },
+};

@@ -27,7 +27,7 @@ module.exports = {
       player._client.write("death_combat_event", { playerId: player.id, message });
       serv.tellViewers(player, "entity_status", { entityId: player.id, entityStatus: DEATH_ANIMATION });
       serv.tellAll(message);
-      for (const item of serv.rules.keepInventory ? [] : player.empty()) serv.throwItem(player, item.type, item.count);
+      for (const item of serv.rules.keepInventory ? [] : player.empty()) player.throwStack(item);
     };
 
     player._client.on("client_command", ({ actionId }) => {

@@ -1,4 +1,5 @@
 // Eating from either hand. It takes 32 ticks, and comes to nothing if the button is released or the item leaves the hand.
+const { stackOf } = require("../containers/stacks");
 
 const [FULL, EATING_TICKS, QUICK_TICKS] = [20, 32, 16];
 const [OFF_HAND_SLOT, RELEASE, FINISHED_USING] = [45, 5, 9];
@@ -23,7 +24,6 @@ module.exports = {
   },
 
   player(player, serv) {
-    const Item = /** @type {any} */ (require("prismarine-item"))(serv.registry);
     /** @param {number} hand */
     const inHand = (hand) => (hand ? player.inventory.slots[OFF_HAND_SLOT] : player.equipped("weapon.mainhand"));
     const stop = () => Object.assign(player, { meal: null });
@@ -51,9 +51,9 @@ module.exports = {
       if (Math.random() < chance) player.statusEffects.set(effect, { amplifier, ticks });
       player._client.write("entity_status", { entityId: player.id, entityStatus: FINISHED_USING });
       const vessel = serv.registry.itemsByName[vesselOf(name) ?? ""]?.id;
-      const left = item.count > 1 ? new Item(item.type, item.count - 1) : vessel ? new Item(vessel, 1) : null;
-      player.inventory.updateSlot(item.slot, left);
-      if (vessel && item.count > 1 && !player.take(vessel, 1)) serv.throwItem(player, vessel, 1);
+      const emptied = vessel ? stackOf(serv.registry, vessel, 1) : null;
+      player.inventory.updateSlot(item.slot, item.count > 1 ? { ...item, count: item.count - 1 } : emptied);
+      if (emptied && item.count > 1) player.giveBack(emptied);
       return stop();
     };
   },

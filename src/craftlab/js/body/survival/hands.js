@@ -1,0 +1,169 @@
+// Wearing, eating and striking. What the server shows to have come of them is kept until it is asked for, so that an
+// operation that is abandoned loses nothing.
+const { TICK_MS } = require("../../clock");
+const { ticks, until } = require("../crew");
+const { roundTrip } = require("../sync");
+const { droppedItem } = require("../view");
+const { PLACES, isMob } = require("./senses");
+
+/** @typedef {import("../crew").Member} Member */
+/** @typedef {import("prismarine-entity").Entity} Entity */
+/** @typedef {{id: number, mob: string, drops: Record<number, [string, number]>, credited: boolean}} Kill */
+/**
+ * @typedef {object} Hands
+ * @property {string[]} eaten
+ * @property {string[]} worn_out
+ * @property {Kill[]} kills
+ * @property {Promise<unknown>} busy The meal, swing or death that the server has yet to finish showing.
+ * @property {Entity | undefined} quarry
+ * @property {number} readyFrom When the weapon began to charge.
+ */
+
+const [FINISHED_USING, HELD_ITEM_BROKE] = [9, 47];
+const [REACH, EYE_HEIGHT, LOOT_BLOCKS, LOOT_TICKS] = [3, 1.62, 2.5, 4];
+/** @type {Record<string, import("mineflayer").EquipmentDestination>} */
+const DESTINATIONS = { head: "head", chest: "torso", legs: "legs", feet: "feet", off_hand: "off-hand" };
+
+/** @type {WeakMap<Member, Hands>} */
+const all = new WeakMap();
+/** @type {WeakSet<Entity>} */
+const dead = new WeakSet();
+/** @param {Member} member */
+const handsOf = (member) => /** @type {Hands} */ (all.get(member));
+
+/** @param {Member} member */
+function attach(member) {
+  /** @type {Hands} */
+  const hands = { eaten: [], worn_out: [], kills: [], busy: Promise.resolve(), quarry: undefined, readyFrom: 0 };
+  all.set(member, hands);
+  const { bot } = member;
+  let held = bot.heldItem?.name;
+  bot.on(/** @type {any} */ ("heldItemChanged"), () => {
+    if (bot.heldItem?.name !== held) [held, hands.readyFrom] = [bot.heldItem?.name, performance.now()];
+  });
+
+  /** @type {WeakMap<Entity, Entity>} The last player to hurt each mob. */
+  const slayers = new WeakMap();
+  bot.on("entityHurt", (entity, source) => {
+    if (entity && isMob(entity) && source?.type === "player") slayers.set(entity, source);
+  });
+  // Loot comes just before or just after the death. Each pile counts as it first was, before any merging.
+  /** @type {{pile: NonNullable<ReturnType<typeof droppedItem>>, at: import("vec3").Vec3, time: number}[]} */
+  let fresh = [];
+  /** @type {WeakSet<Entity>} */
+  const counted = new WeakSet();
+  bot.on("itemDrop", (entity) => {
+    const pile = !counted.has(entity) && droppedItem(entity);
+    counted.add(entity);
+    if (pile) fresh = [...fresh.slice(-63), { pile, at: entity.position.clone(), time: performance.now() }];
+  });
+  bot.on("entityDead", (mob) => {
+    dead.add(mob);
+    if (mob !== hands.quarry) return;
+    const since = performance.now() - 2 * TICK_MS;
+    const record = async () => {
+      await ticks(LOOT_TICKS);
+      await roundTrip(member).catch(() => {});
+      const loot = fresh.filter(({ at, time }) => time >= since && at.distanceTo(mob.position) < LOOT_BLOCKS);
+      const drops = Object.fromEntries(loot.map(({ pile }) => [pile.id, [pile.item, pile.count]]));
+      hands.kills.push({ id: mob.id, mob: String(mob.name), drops, credited: slayers.get(mob) === bot.entity });
+    };
+    hands.busy = Promise.all([hands.busy, record()]);
+  });
+}
+
+/**
+ * Do `work`, and call `then` if the server sends the bot that status before it has dealt with all of it.
+ * @type {(member: Member, status: number, then: () => void, work: () => Promise<unknown>) => Promise<void>}
+ */
+function awaiting(member, status, then, work) {
+  const { bot } = member;
+  const hands = handsOf(member);
+  const onStatus = (/** @type {{entityId: number, entityStatus: number}} */ packet) => {
+    if (packet.entityId === bot.entity.id && packet.entityStatus === status) then();
+  };
+  bot._client.on("entity_status", onStatus);
+  const done = work()
+    .then(() => roundTrip(member))
+    .then(() => ticks(2)) // the inventory follows at the end of the tick
+    .finally(() => bot._client.off("entity_status", onStatus));
+  hands.busy = Promise.allSettled([hands.busy, done]);
+  return done;
+}
+
+/** @type {(member: Member, request: {seconds: number}) => Promise<void>} */
+function eat(member, { seconds }) {
+  const { bot } = member;
+  const [{ signal }, food] = [member.effort, String(bot.heldItem?.name)];
+  let finished = false;
+  const swallow = () => {
+    finished = true;
+    handsOf(member).eaten.push(food);
+  };
+  return awaiting(member, FINISHED_USING, swallow, async () => {
+    bot.activateItem();
+    await until(() => finished || signal.aborted || !bot.isAlive, seconds);
+    bot.deactivateItem();
+  });
+}
+
+/** @type {(bot: import("../crew").Bot, mob: Entity) => import("vec3").Vec3 | undefined} A point of it to hit. */
+function opening(bot, mob) {
+  const eye = bot.entity.position.offset(0, EYE_HEIGHT, 0);
+  const half = mob.width / 2;
+  const nearest = eye.max(mob.position.offset(-half, 0, -half)).min(mob.position.offset(half, mob.height, half));
+  const distance = nearest.distanceTo(eye);
+  const hidden = () => distance > 0 && bot.world.raycast(eye, nearest.minus(eye).unit(), distance - 0.01);
+  return distance <= REACH && !hidden() ? nearest : undefined;
+}
+
+/** @type {(member: Member, request: {mob: number, charge: number, seconds: number}) => Promise<string>} */
+async function strike(member, { mob: id, charge, seconds }) {
+  const { bot } = member;
+  const [{ signal }, hands, mob] = [member.effort, handsOf(member), bot.entities[id]];
+  if (!mob || dead.has(mob)) return "gone";
+  hands.quarry = mob;
+  const isOver = () => signal.aborted || !bot.isAlive || dead.has(mob) || !mob.isValid;
+  const isCharged = () => performance.now() - hands.readyFrom >= charge * TICK_MS;
+  await until(() => isOver() || isCharged(), (charge * TICK_MS) / 1000 + 1);
+  const point = await until(() => (isOver() ? undefined : opening(bot, mob)), isOver() ? 0 : seconds);
+  if (!point) return isOver() ? "gone" : "far";
+
+  let hit = false;
+  const onHurt = (/** @type {Entity} */ entity, /** @type {Entity} */ source) => {
+    hit ||= entity === mob && source === bot.entity;
+  };
+  const weapon = String(bot.heldItem?.name);
+  bot.on("entityHurt", onHurt);
+  const swing = async () => {
+    await bot.lookAt(point, true);
+    bot.attack(mob);
+    hands.readyFrom = performance.now();
+  };
+  await awaiting(member, HELD_ITEM_BROKE, () => hands.worn_out.push(weapon), swing).finally(() =>
+    bot.off("entityHurt", onHurt),
+  );
+  return hit ? "hit" : "missed";
+}
+
+/** @type {(member: Member, request: {item: string, place: keyof typeof PLACES}) => Promise<boolean>} */
+async function equip(member, { item, place }) {
+  const { bot } = member;
+  const isThere = () => bot.inventory.slots[PLACES[place]]?.name === item;
+  const stack = bot.inventory.items().find(({ name }) => name === item);
+  if (isThere() || !stack) return isThere();
+  if (bot.currentWindow) await bot.closeWindow(bot.currentWindow);
+  await bot.equip(stack, DESTINATIONS[place]);
+  await roundTrip(member);
+  await ticks(2); // a wrong prediction is corrected at the end of the tick
+  return isThere();
+}
+
+/** @param {Member} member */
+async function takings(member) {
+  const hands = handsOf(member);
+  for (let awaited; awaited !== hands.busy; await awaited) awaited = hands.busy;
+  return { eaten: hands.eaten.splice(0), worn_out: hands.worn_out.splice(0), kills: hands.kills.splice(0) };
+}
+
+module.exports = { attach, operations: { eat, equip, strike, takings } };

@@ -1,0 +1,151 @@
+"""Reflexes and the survival tools, on the embedded server. Actors stand far apart, so one run carries many cases."""
+
+from craftlab.npc.events import Tallied
+from craftlab.npc.replaying.replay import replay
+from craftlab.server.choice import ServerChoice
+
+from support import codes, play, results
+
+
+def steps(run, actor):
+    return [(step.reflex or step.tool, step.result.code) for step in run.transcript.steps if step.actor == actor]
+
+
+def tallies(events, actor):
+    return [event for event in events if isinstance(event, Tallied) and event.actor == actor]
+
+
+async def test_food_equipment_water_and_pigs(tmp_path):
+    events = []
+    run = await play(
+        tmp_path,
+        """
+        format: 1
+        name: elements
+        world:
+          difficulty: easy
+          blocks:
+            - {from: [20, -3, -1], to: [22, -1, 1], block: water}
+          mobs: [{mob: pig, at: [0, 0, 24]}, {mob: pig, at: [-40, 0, 4]}]
+        work_areas: [{from: [-10, -1, 10], to: [10, 3, 40]}]
+        actors:
+          Eater:
+            food: 8
+            reflexes: []
+            inventory: {mushroom_stew: 1, rotten_flesh: 1, stick: 1, iron_helmet: 1, shield: 1}
+            script:
+              - eat: {item: stick}
+              - eat: {item: bread}
+              - eat: {}
+              - eat: {}
+              - equip: {item: iron_helmet}
+              - equip: {item: shield}
+              - equip: {item: stick}
+              - equip: {item: iron_boots}
+              - observe: {}
+          Full:
+            at: [4, 0, 0]
+            inventory: {bread: 1, golden_apple: 1}
+            script: [eat: {}, eat: {item: golden_apple}]
+          Idler: {at: [8, 0, 0], food: 12, inventory: {bread: 5}}
+          Diver: {at: [21, -3, 0], script: [wait: {ticks: 200}]}
+          Butcher: {at: [0, 0, 20], inventory: {iron_sword: 1, wooden_axe: 1}, script: [attack: {mob: pig}]}
+          Poacher: {at: [-40, 0, 0], script: [attack: {mob: pig}, attack: {mob: zombie}]}
+        limits: {seconds: 90}
+        checks:
+          pork: {has: {actor: Butcher, item: porkchop, count: 1}}
+          bowl: {has: {actor: Eater, item: bowl, count: 1}}
+        """,
+        watcher=events.append,
+    )
+    assert codes(run, "Eater") == [
+        *("not_edible", "missing_item", "ate", "no_food"),
+        *("equipped", "equipped", "equipped", "missing_item", "observed"),
+    ]
+    meal = results(run, "Eater")[2].details
+    assert meal["food_after"] == meal["food_before"] + 6
+    last = [step for step in run.transcript.steps if step.actor == "Eater"][-1].observation
+    assert last.status.equipment == {"hand": "stick", "head": "iron_helmet", "off_hand": "shield"}
+    assert [(t.used, t.made) for t in tallies(events, "Eater")] == [({"mushroom_stew": 1}, {"bowl": 1})]
+    assert codes(run, "Full") == ["not_hungry", "ate"]
+    assert steps(run, "Idler") == [("eat", "ate")]
+    assert results(run, "Idler")[0].details["food_after"] >= 18
+    assert ("surface", "surfaced") in steps(run, "Diver")
+    assert [r.details["ashore"] for r in results(run, "Diver") if r.code == "surfaced"] == [True]
+    (slain,) = results(run, "Butcher")
+    assert (slain.code, slain.details["hits"]) == ("slain", 2)
+    assert [t.made for t in tallies(events, "Butcher")] == [slain.details["collected"]]
+    assert codes(run, "Poacher") == ["outside_work_area", "not_found"]
+    assert run.transcript.final.status == "success"
+
+
+async def test_zombies(tmp_path):
+    run = await play(
+        tmp_path,
+        """
+        format: 1
+        name: night
+        world:
+          difficulty: normal
+          time: midnight
+          blocks:
+            - {from: [-62, 0, 3], to: [-58, 0, 7], block: oak_fence, state: {north: true, south: true, east: true, west: true}}
+            - {from: [-61, 0, 4], to: [-59, 0, 6], block: air}
+            - {from: [-2, 0, -63], to: [2, 3, -57], block: stone}
+            - {from: [-1, 0, -62], to: [1, 2, -58], block: air}
+          mobs:
+            - {mob: zombie, at: [0, 0, 7]}
+            - {mob: zombie, at: [60, 0, 7]}
+            - {mob: zombie, at: [-60, 0, 5]}
+            - {mob: zombie, at: [0, 0, 63]}
+            - {mob: zombie, at: [60, 0, 63]}
+            - {mob: zombie, at: [0, 0, -58]}
+        actors:
+          Guard: {inventory: {diamond_sword: 1}, script: [move_to: {position: [-12, 0, 12]}]}
+          Coward: {at: [60, 0, 0], reflexes: [flee]}
+          Keeper: {at: [-60, 0, 0], script: [wait: {ticks: 60}]}
+          Victim: {at: [0, 0, 60], reflexes: [], script: [wait: {ticks: 80}, observe: {}]}
+          Worker:
+            at: [60, 0, 60]
+            reflexes: []
+            interrupted_by: [hurt]
+            script: [follow: {target: Mate, seconds: 20}]
+          Mate: {at: [60, 0, 58], reflexes: []}
+          Trapped: {at: [0, 0, -62], reflexes: [flee], tools: [say]}
+        limits: {seconds: 14}
+        """,
+    )
+    assert steps(run, "Guard") == [("move_to", "reflex"), ("fight", "slain"), ("move_to", "arrived")]
+    assert steps(run, "Coward")[0] == ("flee", "fled")
+    assert results(run, "Coward")[0].details["distance_after"] > 10
+    assert steps(run, "Keeper") == [("wait", "waited")]
+    seen = [step for step in run.transcript.steps if step.actor == "Victim"][-1].observation
+    assert seen.status.health < 20
+    assert (seen.time, seen.mobs[0].mob, seen.mobs[0].hostile) == ("night", "zombie", True)
+    assert codes(run, "Worker") == ["hurt"]
+    assert steps(run, "Trapped")[0] == ("flee", "cornered")
+    assert len(steps(run, "Trapped")) <= 3, "a reflex that fails is left alone for a while"
+
+
+async def test_a_run_waits_for_fire_and_for_going_home_and_replays(tmp_path):
+    run = await play(
+        tmp_path,
+        """
+        format: 1
+        name: embers
+        world:
+          blocks:
+            - {at: [10, 0, 0], block: fire}
+            - {at: [14, -1, 0], block: water}
+            - {from: [-11, 0, -1], to: [-9, 40, 1], block: stone}
+            - {from: [-10, 0, 0], to: [-10, 40, 0], block: air}
+        actors:
+          Singed: {at: [10, 0, 0]}
+          Faller: {at: [-10, 38, 0], home: [3, 0, 6], script: [wait: {ticks: 60}]}
+        """,
+    )
+    assert steps(run, "Singed") == [("leave_fire", "left_fire")]
+    assert ("go_home", "arrived") in steps(run, "Faller")
+    comparison, _ = await replay(run.folder, ServerChoice(), None, lambda _: lambda _: None)
+    assert comparison.same, comparison.difference
+    assert comparison.steps >= 2
