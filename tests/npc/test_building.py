@@ -55,7 +55,7 @@ async def test_building_and_using(tmp_path):
         checks:
           hut: {built: {blueprint: hut, place: site}}
           chest_kept: {stored: {at: [1, 0, -20], item: apple}}
-          #books: {accounted: {}}
+          books: {accounted: true}
         """,
     )
     assert codes(run, "Ada") == ["built", "used"]

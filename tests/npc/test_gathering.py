@@ -53,7 +53,7 @@ async def test_gathering(tmp_path):
           Hal: {at: [30, 0, 0], inventory: {golden_shovel: 1}, script: [gather: {block: dirt, count: 33}]}
         limits: {seconds: 120}
         checks:
-          #books: {accounted: {}}
+          books: {accounted: {lying: true}}
           wood: {has: {actor: Ada, item: birch_log, count: 4}}
           iron: [has: {actor: Bram, item: raw_iron}, has: {actor: Bram, item: cobblestone, count: 2}]
           shared: [has: {actor: Cleo, item: cobblestone, count: 3}, has: {actor: Dov, item: cobblestone, count: 3}]
