@@ -37,6 +37,9 @@ class Map:
     """For the scrubber: what each step's actor saw, and then the end."""
     items: list[tuple[float, float, str]]
     """On the ground at the last step."""
+    places: dict[str, Spot]
+    chests: list[tuple[float, float, str]]
+    """Each with what it held at the start."""
 
 
 def draw_map(scenario: Scenario, events: Sequence[Event], *, from_start: bool) -> Map:
@@ -67,7 +70,13 @@ def draw_map(scenario: Scenario, events: Sequence[Event], *, from_start: bool) -
     patches = _patches(scenario)
     corners = [spot for it in patches for spot in ((it.x, it.z), (it.x + it.width, it.z + it.depth))]
     spots = [spot for trail in trails.values() for spot in trail]
-    return Map(_view(spots, corners), patches, trails, moments, items)
+    named: dict[str, Spot] = {name: place.box.low[::2] for name, place in scenario.places.items()}
+    chests: list[tuple[float, float, str]] = [
+        (*chest.at[::2], ", ".join(f"{count} {item}" for item, count in chest.items.items()) or "empty")
+        for chest in scenario.world.chests
+    ]
+    view = _view(spots, corners, list(named.values()), [(x, z) for x, z, _ in chests])
+    return Map(view, patches, trails, moments, items, named, chests)
 
 
 def _patches(scenario: Scenario) -> list[Patch]:

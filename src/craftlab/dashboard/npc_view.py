@@ -9,6 +9,7 @@ from craftlab.core.errors import InputError
 from craftlab.dashboard.event_index import index_of
 from craftlab.dashboard.folders import Run, until_changed
 from craftlab.dashboard.npc_map import Map, draw_map
+from craftlab.dashboard.npc_society import Society, draw_society
 from craftlab.npc.checks.conditions import weigh
 from craftlab.npc.events import EVENTS, Asked, Event, Heard, PlayerSpoke, Proposed, Said, Snapshot, Started, Stepped
 from craftlab.npc.models.exchange import Spend
@@ -54,6 +55,7 @@ class Judgement:
     steps: int
     spend: Spend
     spenders: dict[str, Spend]
+    society: Society
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,8 @@ def _judgement(path: Path) -> Judgement:
         evidence = [row for at in found if at is not None and (row := _row(scenario, by_seq[at]))]
         checks.append(Check(name, *judged[name], evidence))
     steps = sum(event.event == "step" for event in events)
-    return Judgement(conclude(judged, events), checks, steps, sum(spenders.values(), Spend()), spenders)
+    society = draw_society(list(scenario.actors), events)
+    return Judgement(conclude(judged, events), checks, steps, sum(spenders.values(), Spend()), spenders, society)
 
 
 def _row(scenario: Scenario, event: Event, asks: Sequence[Asked] = ()) -> Row | None:

@@ -3,7 +3,23 @@
 import json
 from typing import NamedTuple
 
-from craftlab.npc.events import Asked, Ended, Event, Faced, Heard, Incident, PlayerSpoke, Ready, Retired, Said, Stepped
+from craftlab.npc.events import (
+    Asked,
+    Ended,
+    Event,
+    Faced,
+    Gave,
+    Heard,
+    Incident,
+    Offered,
+    PlayerSpoke,
+    Ready,
+    Retired,
+    Said,
+    Stepped,
+    Traded,
+    Witnessed,
+)
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.scenario import Limits
 
@@ -52,13 +68,35 @@ def narrate(event: Event, limits: Limits) -> Sentence | None:
             return Sentence(event.t, event.witness, words, "aside")
         case Stepped():
             words = f"{event.tool or 'no call'}{_arguments(event)} -> {event.result.code}: {event.result.message}"
-            return Sentence(event.t, event.actor, words, event.result.status)
+            reflex = f"by reflex ({event.reflex}): " if event.reflex else ""
+            return Sentence(event.t, event.actor, reflex + words, event.result.status)
+        case Offered() | Traded() | Gave() | Witnessed():
+            return _dealing(event)
         case Incident():
             return Sentence(event.t, event.actor or "", f"{event.kind}: {event.detail}".rstrip(": "), "blocked")
         case Retired() if event.reason != "finished":
             return Sentence(event.t, event.actor, event.reason, "aside")
         case Ended(reason="limit" | "finished") if event.detail:
             return Sentence(event.t, "", event.detail, "aside")
+    return None
+
+
+def _dealing(event: Offered | Traded | Gave | Witnessed) -> Sentence | None:
+    """What a step or a spoken line already says is left out."""
+    match event:
+        case Offered(offer=offer) if offer.state != "open":
+            return Sentence(event.t, offer.source, f"offer {offer.id}, to {offer.target}: {offer.state}", "aside")
+        case Traded(offer=offer):
+            words = f"trade {offer.id}, with {offer.target}, {offer.goods}: {offer.state}."
+            if offer.state == "completed":
+                return Sentence(event.t, offer.source, words, "done")
+            fault = f"At fault: {event.at_fault or 'nobody'}."
+            holdings = " ".join(f"{leg.whereabouts}." for leg in event.legs)
+            return Sentence(event.t, offer.source, f"{words} {event.why} {fault} {holdings}", "blocked")
+        case Gave(leg=leg):
+            return Sentence(event.t, leg.giver, f"gift to {leg.receiver}. {leg.whereabouts}.", "aside")
+        case Witnessed(took_part=False):
+            return Sentence(event.t, event.actor, f"sees: {event.deed.text}", "aside")
     return None
 
 

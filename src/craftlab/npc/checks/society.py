@@ -70,8 +70,10 @@ class KnowsRule(Rule):
             if self.origin and line.speaker not in chains:
                 stranger = line.speaker if line.actor == self.actor else stranger
                 continue
-            chain = chains.setdefault(line.actor, [*chains.get(line.speaker, [line.speaker]), line.actor])
-            if line.actor == self.actor:
+            chain = [*chains.get(line.speaker, [line.speaker]), line.actor]
+            if line.actor not in chains or chains[line.actor][0] == self.actor:  # the actor's own words may come back
+                chains[line.actor] = chain
+            if line.actor == self.actor and chain[0] != self.actor:
                 return Finding(line.seq, f"{shown(self.fact)} reached {self.actor}: {' to '.join(chain)}")
         if stranger:
             why = f"only from {stranger}, whom it had not reached from {self.origin}"
@@ -112,10 +114,11 @@ class AccountedRule(FinalRule):
             problems.append(verdict[1])
         if problems:
             return Finding(None, "; ".join(problems))
+        books = [f"{len(it)} {noun}{'s' * (len(it) != 1)}" for noun, it in (("chest", ready.chests), ("trade", trades))]
         return Finding(
             end.seq,
             f"{began.total()} items at the start + {made.total()} made - {used.total()} used = {held.total()} held"
-            f" + {sum(end.lying.values())} lying; {len(ready.chests)} chests and {len(trades)} trades add up",
+            f" + {sum(end.lying.values())} lying; {' and '.join(books)} add up",
         )
 
     def judge(self, snapshot: Snapshot) -> tuple[bool, str]:

@@ -1,0 +1,301 @@
+"""Trades between real bots. Groups that stand far apart share one server."""
+
+import asyncio
+import math
+
+from craftlab.npc.events import Gave, Offered, Snapshot, Traded, Witnessed, read_events
+from craftlab.npc.lockstep import Lockstep
+from craftlab.npc.memory import Memory
+from craftlab.npc.replaying.replay import replay
+from craftlab.server import setup
+from craftlab.server.choice import ServerChoice
+
+from support import codes, play, playing, until, visitor
+
+
+def of(run, kind):
+    return [event for event in read_events(run.folder) if isinstance(event, kind)]
+
+
+def inventories(run):
+    return {name: state.inventory for name, state in of(run, Snapshot)[0].actors.items() if state.inventory}
+
+
+def whereabouts(ledger):
+    return [leg.whereabouts for leg in ledger.legs]
+
+
+def keeping(stages):
+    """A companion that lets a test reach the stage."""
+
+    async def keep(stage):
+        stages.append(stage)
+
+    return [keep]
+
+
+def accept(source):
+    return f"wait_for: {{heard: {{from: {source}, contains: offer}}}}, accept_trade: {{source: {source}}}"
+
+
+async def test_offers_and_their_witnesses(tmp_path):
+    run = await play(
+        tmp_path,
+        f"""
+        earshot: 10
+        world:
+          blocks:
+            - {{from: [-12, 0, 5], to: [22, 3, 5], block: stone}}
+            - {{from: [-12, 0, -5], to: [22, 3, -5], block: glass}}
+        actors:
+          Ada:
+            inventory: {{paper: 70}}
+            script:
+              - offer_trade: {{target: Bram, give: paper, give_count: 66, want: bread, want_count: 2}}
+              - give_item: {{target: Bram, item: paper}}
+          Bram: {{at: [12, 0, 0], inventory: {{bread: 3}}, script: [{accept("Ada")}]}}
+          Glazed: {{at: [9, 0, -7], script: [wait_for: {{heard: {{from: Bram}}}}, wait: {{ticks: 240}}, recall: {{query: traded}}]}}
+          Walled: {{at: [9, 0, 7]}}
+          Far: {{at: [36, 0, 0]}}
+
+          Cato:
+            at: [0, 0, 40]
+            inventory: {{stick: 1}}
+            script:
+              - offer_trade: {{target: Dora, give: stick, give_count: 2, want: apple}}
+              - offer_trade: {{target: Mute, give: stick, want: apple}}
+              - offer_trade: {{target: Dora, give: stick, want: apple, want_count: 2}}
+              - offer_trade: {{target: Dora, give: stick, want: emerald, seconds: 1}}
+              - offer_trade: {{target: Dora, give: stick, want: apple, wait: false}}
+              - drop_item: {{item: stick}}
+              - say: {{text: Dropped it.}}
+              - wait_for: {{heard: {{from: Dora, contains: accept}}}}
+              - wait: {{ticks: 20}}
+              - pick_up: {{item: stick}}
+          Dora:
+            at: [-3, 0, 40]
+            inventory: {{apple: 1}}
+            script:
+              - accept_trade: {{source: Mute}}
+              - wait_for: {{heard: {{contains: 2 apple}}}}
+              - accept_trade: {{source: Cato}}
+              - decline_trade: {{source: Cato}}
+              - wait_for: {{heard: {{contains: Dropped}}}}
+              - accept_trade: {{source: Cato}}
+          Mute: {{at: [-3, 0, 44]}}
+
+          Eli: {{at: [50, 0, 40], inventory: {{coal: 1}}, script: [offer_trade: {{target: Fay, give: coal, want: flint}}]}}
+          Fay: {{at: [54, 0, 40], inventory: {{flint: 1}}, script: [offer_trade: {{target: Eli, give: flint, want: coal}}]}}
+        checks:
+          traded: [traded: {{between: [Ada, Bram], item: paper, count: 66}}, not: {{traded: {{between: Cato}}}}]
+          overheard: {{knows: {{actor: Walled, fact: 66 paper, from: Ada}}}}
+          accounted: {{accounted: true}}
+        """,
+    )
+    assert run.transcript.final.status == "success", run.transcript.final.why
+    assert (codes(run, "Ada"), codes(run, "Bram")) == (["traded", "given"], ["traded"])
+    assert codes(run, "Cato")[:5] == ["missing_item", "no_answer", "declined", "no_answer", "offered"]
+    assert codes(run, "Dora") == ["no_offer", "missing_item", "declined", "broken"]
+    assert codes(run, "Eli") == codes(run, "Fay") == ["traded"]
+    assert inventories(run) == {
+        "Ada": {"paper": 3, "bread": 2},
+        "Bram": {"paper": 67, "bread": 1},
+        "Cato": {"stick": 1},
+        "Dora": {"apple": 1},
+        "Eli": {"flint": 1},
+        "Fay": {"coal": 1},
+    }
+    states = [event.offer.state for event in of(run, Offered) if event.offer.source == "Cato"]
+    assert states == ["open", "withdrawn", "open", "declined", "open", "expired", "open", "accepted"]
+    [shown] = next(step for step in run.transcript.steps if step.actor == "Bram").observation.offers
+    assert (shown.source, shown.goods, shown.own) == ("Ada", "66 paper for 2 bread", False)
+
+    def memory(name):
+        return Memory.model_validate_json((run.folder / f"memory/{name}.json").read_text())
+
+    deeds = ["Ada traded Bram 66 paper for 2 bread.", "Ada gave Bram 1 paper."]
+    assert [deed.text for deed in memory("Glazed").deeds] == [deed.text for deed in memory("Bram").deeds] == deeds
+    assert memory("Glazed").conduct["Ada"].model_dump() == {"gifts": 1, "trades_kept": 1, "trades_broken": 0}
+    assert memory("Walled").deeds == memory("Far").deeds == []
+    assert memory("Mute").conduct["Cato"].trades_broken == 1
+    assert {event.actor for event in of(run, Witnessed) if not event.took_part} == {"Glazed", "Mute"}
+
+
+def market(names, rounds):
+    """In each round everyone is paired with someone new, and one of each pair walks right up to the other."""
+    goods = dict(zip(names, ("paper", "bread", "coal", "apple", "stick", "flint"), strict=True))
+    scripts = {name: [] for name in names}
+    for number in range(rounds):
+        rest = [*names[1:][number:], *names[1:][:number]]
+        for source, target in [(names[0], rest[0]), (rest[1], rest[4]), (rest[2], rest[3])]:
+            scripts[source] += [
+                f"move_to: {{target: {target}}}",
+                f"offer_trade: {{target: {target}, give: {goods[source]}, give_count: 2, want: {goods[target]}}}",
+            ]
+            scripts[target] += [
+                f"{{wait_for: {{heard: {{from: {source}, contains: '{target}, I offer'}}}}, seconds: 90}}",
+                f"accept_trade: {{source: {source}}}",
+            ]
+    roles = [
+        f"  {name}: {{at: [{n % 3 * 2}, 0, {n // 3 * 2}], inventory: {{{goods[name]}: 20}}, script: [{', '.join(scripts[name])}]}}"
+        for n, name in enumerate(names)
+    ]
+    return "\n".join(["limits: {seconds: 240}", "checks: {accounted: {accounted: {}}}", "actors:", *roles])
+
+
+async def test_six_actors_trade_at_once_on_one_square(tmp_path):
+    run = await play(tmp_path, market(["Ada", "Bram", "Cato", "Dora", "Eli", "Fay"], rounds=2))
+    assert [(ledger.offer.state, ledger.why) for ledger in of(run, Traded)] == [("completed", "")] * 6
+    assert run.transcript.final.status == "success", run.transcript.final.why
+
+
+async def test_the_ledger_when_a_side_drops_out_or_is_robbed(tmp_path):
+    def pair(source, target, x, z):
+        return f"""
+          {source}: {{at: [{x}, 0, {z}], inventory: {{paper: 3}}, script: [offer_trade: {{target: {target}, give: paper, give_count: 3, want: bread}}]}}
+          {target}: {{at: [{x + 3}, 0, {z}], inventory: {{bread: 1}}, script: [{accept(source)}]}}"""
+
+    pairs = [("Ada", "Bram", 0, 0), ("Cato", "Dora", 30, 0), ("Eli", "Fay", 0, 30), ("Gil", "Hana", 30, 30)]
+    scenario = f"""
+        until_stopped: true
+        actors:
+          Thief: {{at: [0, 0, 38]}}
+          {"".join(pair(*it) for it in pairs)}
+    """
+    stages = []
+    async with playing(tmp_path, scenario, companions=keeping(stages)) as live:
+        await until(lambda: stages)
+        [stage] = stages
+        console = stage.server.console
+
+        async def once_paid(name, mishap):
+            async def is_paid():
+                return "bread" in (await stage.actors[name].bot.view()).inventory
+
+            await until(is_paid)
+            await mishap()
+
+        async def cancel():
+            stage.actors["Cato"].turn.cancel()
+
+        async def rob():
+            async def lying():
+                piles = (await stage.actors["Thief"].bot.view()).items
+                fay = (await stage.actors["Fay"].bot.view()).position
+                return [p for p in piles if p.item == "paper" and math.dist(p.position, fay) < 1.2]
+
+            await until(lying)
+            await setup.teleport(console, "Thief", (await lying())[0].position, 0)
+            await until(holds_paper)
+            await setup.teleport(console, "Thief", stage.frame.to_world((0, 0, 40)), 0)
+
+        async def holds_paper():
+            return "paper" in (await stage.actors["Thief"].bot.view()).inventory
+
+        await asyncio.gather(
+            once_paid("Ada", lambda: setup.kick(console, "Ada")),
+            once_paid("Cato", cancel),
+            once_paid("Eli", rob),
+            once_paid("Gil", lambda: console.run("kill Hana")),
+        )
+        await until(lambda: len(live.of(Traded)) == 4 and live.codes("Dora") and live.codes("Bram"))
+        ledgers = {ledger.offer.source: ledger for ledger in live.of(Traded)}
+        assert {name: (it.offer.state, it.reason, it.at_fault) for name, it in ledgers.items()} == {
+            "Ada": ("broken", "disconnected", "Ada"),
+            "Cato": ("broken", "cancelled", "Cato"),
+            "Eli": ("broken", "taken_by_other", "Thief"),
+            "Gil": ("broken", "died", "Hana"),
+        }
+        assert whereabouts(ledgers["Ada"]) == ["Bram's 1 bread: 1 with Ada", "Ada's 3 paper: 3 with Ada"]
+        assert whereabouts(ledgers["Cato"]) == [
+            "Dora's 1 bread: 1 with Dora (1 given back)",
+            "Cato's 3 paper: 3 with Cato",
+        ]
+        assert whereabouts(ledgers["Eli"]) == [
+            "Fay's 1 bread: 1 with Fay (1 given back)",
+            "Eli's 3 paper: 3 with Thief",
+        ]
+        assert live.codes("Bram") == live.codes("Dora") == ["broken"]
+        for leg in (leg for name in ("Cato", "Eli", "Gil") for leg in ledgers[name].legs):
+            for name, share in {leg.giver: leg.with_giver, leg.receiver: leg.with_receiver, **leg.with_others}.items():
+                assert (await stage.actors[name].bot.view()).inventory.get(leg.item, 0) == share, leg.whereabouts
+
+
+async def test_a_player_declines_then_pays_too_much_and_gets_change(tmp_path):
+    scenario = """
+        players: [Guest]
+        actors:
+          Ada:
+            at: [0, 0, 3]
+            inventory: {paper: 2}
+            script:
+              - wait_for: {heard: {from: Guest}}
+              - offer_trade: {target: Guest, give: paper, want: emerald}
+              - offer_trade: {target: Guest, give: paper, give_count: 2, want: bread}
+              - wait_for: {has: {item: bread, count: 2}}
+              - wait: {ticks: 10}
+        checks:
+          traded: {traded: {between: [Guest, Ada], item: bread}}
+    """
+    stages = []
+    async with playing(tmp_path, scenario, companions=keeping(stages)) as live, visitor(live, "Guest") as guest:
+
+        async def throw_bread(count):
+            await setup.teleport(stages[0].server.console, "Guest", stages[0].frame.to_world((0, 0, 0)), 0)
+            await guest.sync()
+            await guest.look(0, 0)
+            await guest.toss("bread", count)
+
+        await stages[0].server.console.run("give Guest bread 3")
+        await guest.chat("Hello.")
+        await until(lambda: live.of(Offered))
+        await guest.chat("Should I accept?")
+        await guest.chat("No, thanks.")
+        await until(lambda: len(live.of(Offered)) == 3)
+        await guest.chat("Ada, accept")
+        await until(lambda: len(live.of(Offered)) == 4)
+        assert (await guest.view()).inventory == {"bread": 3}
+        await throw_bread(3)
+        await until(lambda: live.of(Traded))
+        assert (await guest.view()).inventory == {"bread": 2, "paper": 2}
+        ada = (await stages[0].actors["Ada"].bot.view()).position
+        await setup.teleport(stages[0].server.console, "Guest", (ada[0], ada[1], ada[2] - 3), 0)
+        await guest.sync()
+        await guest.look(0, 0)
+        await guest.toss("bread", 1)
+        run = await live.task
+    assert codes(run, "Ada")[:2] == ["declined", "traded"]
+    assert run.transcript.final.status == "success"
+    assert guest.heard[1] == (
+        "Ada",
+        "Guest, I offer 1 paper for 1 emerald. Say accept and throw me the emerald, or say decline.",
+    )
+    assert whereabouts(live.of(Traded)[0])[0] == "Guest's 3 bread: 1 with Ada, 2 with Guest (2 given back)"
+    assert [event.leg.giver for event in live.of(Gave)] == ["Guest"]
+
+
+async def test_a_ring_of_offers_in_lockstep_and_its_replay(tmp_path):
+    def role(name, target, source, item, want, x):
+        answer = "accept_trade" if name == "Ada" else "decline_trade"
+        return f"""
+          {name}:
+            at: [{x}, 0, 0]
+            inventory: {{{item}: 2}}
+            script:
+              - offer_trade: {{target: {target}, give: {item}, want: {want}}}
+              - wait_for: {{heard: {{from: {source}, contains: offer}}}}
+              - {answer}: {{source: {source}}}"""
+
+    ring = [("Ada", "Bram", "Cato", "paper", "bread", 0), ("Bram", "Cato", "Ada", "bread", "coal", 7)]
+    ring.append(("Cato", "Ada", "Bram", "coal", "paper", 3))
+    scenario = f"""
+        checks: {{done: [traded: {{between: [Ada, Cato]}}, accounted: {{}}]}}
+        actors:{"".join(role(*it) for it in ring)}
+    """
+    run = await play(tmp_path, scenario, schedule=Lockstep(1))
+    assert run.transcript.final.status == "success", run.transcript.final.why
+    firsts = [codes(run, name)[0] for name in ("Ada", "Bram", "Cato")]
+    assert firsts.count("offered") == 1
+    assert "no_answer" not in firsts
+    comparison, _ = await replay(run.folder, ServerChoice(), None, lambda _: lambda event: None)
+    assert (comparison.same, comparison.steps) == (True, 6), comparison.difference
