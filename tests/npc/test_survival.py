@@ -1,10 +1,10 @@
 """Reflexes and the survival tools, on the embedded server. Actors stand far apart, so one run carries many cases."""
 
-from craftlab.npc.events import Tallied
+from craftlab.npc.events import Proposed, Stepped, Tallied
 from craftlab.npc.replaying.replay import replay
 from craftlab.server.choice import ServerChoice
 
-from support import codes, play, results
+from support import codes, play, playing, results, until
 
 
 def steps(run, actor):
@@ -80,51 +80,59 @@ async def test_food_equipment_water_and_pigs(tmp_path):
 
 
 async def test_zombies(tmp_path):
-    run = await play(
-        tmp_path,
-        """
+    scenario = """
         format: 1
         name: night
         world:
           difficulty: normal
           time: midnight
           blocks:
-            - {from: [-62, 0, 3], to: [-58, 0, 7], block: oak_fence, state: {north: true, south: true, east: true, west: true}}
+            - from: [-62, 0, 3]
+              to: [-58, 0, 7]
+              block: oak_fence
+              state: {north: true, south: true, east: true, west: true}
             - {from: [-61, 0, 4], to: [-59, 0, 6], block: air}
             - {from: [-2, 0, -63], to: [2, 3, -57], block: stone}
             - {from: [-1, 0, -62], to: [1, 2, -58], block: air}
           mobs:
-            - {mob: zombie, at: [0, 0, 7]}
+            - {mob: zombie, at: [0, 0, 14]}
             - {mob: zombie, at: [60, 0, 7]}
             - {mob: zombie, at: [-60, 0, 5]}
             - {mob: zombie, at: [0, 0, 63]}
             - {mob: zombie, at: [60, 0, 63]}
             - {mob: zombie, at: [0, 0, -58]}
         actors:
-          Guard: {inventory: {diamond_sword: 1}, script: [move_to: {position: [-12, 0, 12]}]}
+          Guard: {inventory: {diamond_sword: 1}, script: [move_to: {position: [0, 0, 16]}]}
           Coward: {at: [60, 0, 0], reflexes: [flee]}
           Keeper: {at: [-60, 0, 0], script: [wait: {ticks: 60}]}
-          Victim: {at: [0, 0, 60], reflexes: [], script: [wait: {ticks: 80}, observe: {}]}
+          Victim: {at: [0, 0, 60], reflexes: [], script: [wait: {ticks: 120}, observe: {}]}
           Worker:
             at: [60, 0, 60]
             reflexes: []
             interrupted_by: [hurt]
-            script: [follow: {target: Mate, seconds: 20}]
+            script: [follow: {target: Mate, duration: 30}]
           Mate: {at: [60, 0, 58], reflexes: []}
           Trapped: {at: [0, 0, -62], reflexes: [flee], tools: [say]}
-        limits: {seconds: 14}
-        """,
-    )
-    assert steps(run, "Guard") == [("move_to", "reflex"), ("fight", "slain"), ("move_to", "arrived")]
-    assert steps(run, "Coward")[0] == ("flee", "fled")
-    assert results(run, "Coward")[0].details["distance_after"] > 10
-    assert steps(run, "Keeper") == [("wait", "waited")]
-    seen = [step for step in run.transcript.steps if step.actor == "Victim"][-1].observation
+          Clock: {at: [-60, 0, -60], script: [{repeat: 6, do: [wait: {ticks: 200}]}]}
+        limits: {seconds: 120}
+    """
+    wanted = {"Guard": 3, "Coward": 1, "Keeper": 1, "Victim": 2, "Worker": 1, "Trapped": 2}
+    async with playing(tmp_path, scenario) as live:
+        await until(lambda: all(len(live.codes(name)) >= count for name, count in wanted.items()), 45)
+        made = {name: live.of(Stepped, actor=name) for name in wanted}
+    brief = {name: [(step.reflex or step.tool, step.result.code) for step in made[name]] for name in wanted}
+    assert brief["Guard"] == [("move_to", "reflex"), ("fight", "slain"), ("move_to", "arrived")]
+    assert brief["Coward"][0] == ("flee", "fled")
+    assert made["Coward"][0].result.details["distance_after"] > 10
+    assert brief["Keeper"] == [("wait", "waited")]
+    assert brief["Victim"] == [("wait", "waited"), ("observe", "observed")]
+    seen = made["Victim"][1].observation
     assert seen.status.health < 20
     assert (seen.time, seen.mobs[0].mob, seen.mobs[0].hostile) == ("night", "zombie", True)
-    assert codes(run, "Worker") == ["hurt"]
-    assert steps(run, "Trapped")[0] == ("flee", "cornered")
-    assert len(steps(run, "Trapped")) <= 3, "a reflex that fails is left alone for a while"
+    assert brief["Worker"] == [("follow", "hurt")]
+    assert brief["Trapped"][0] == ("flee", "cornered")
+    began = live.of(Proposed, actor="Trapped")
+    assert began[1].t - made["Trapped"][0].t > 3.5, "a reflex that has failed is left alone for a while"
 
 
 async def test_a_run_waits_for_fire_and_for_going_home_and_replays(tmp_path):

@@ -99,7 +99,11 @@ const CASES = {
   },
   async falling() {
     const harms = [];
-    for (const [height, block] of [[3, "air"], [10, "water"], [10, "air"]]) {
+    for (const [height, block] of [
+      [3, "air"],
+      [10, "water"],
+      [10, "air"],
+    ]) {
       run(`fill 2 -60 2 2 -60 2 ${block}`);
       await move(height, false);
       await move(0);
@@ -121,7 +125,10 @@ const CASES = {
   door() {
     const zombie = summon("zombie", 8.5);
     ticksUntil(() => zombie.target);
-    run("fill 4 -60 2 4 -60 2 oak_door[facing=east,half=lower]", "fill 4 -59 2 4 -59 2 oak_door[facing=east,half=upper]");
+    run(
+      "fill 4 -60 2 4 -60 2 oak_door[facing=east,half=lower]",
+      "fill 4 -59 2 4 -59 2 oak_door[facing=east,half=upper]",
+    );
     pass(200);
     return [lost(), zombie.position.x < 5];
   },

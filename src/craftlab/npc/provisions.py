@@ -16,7 +16,7 @@ _WORN = {"helmet": "head", "chestplate": "chest", "elytra": "chest", "leggings":
 
 
 def foods(catalog: Catalog) -> dict[str, tuple[float, float]]:
-    """Food points and saturation. The table's saturation is ten times too great on some versions, so only compare it."""
+    """Food points and saturation. On some versions the table has ten times the saturation, so only compare it."""
     return {food["name"]: (food["foodPoints"], food["saturation"]) for food in catalog.table("foods")}
 
 
@@ -28,7 +28,9 @@ def best_food(catalog: Catalog, held: Collection[str], food: int) -> str | None:
         points, saturation = table[item]
         return min(points, FULL - food), -points, saturation
 
-    return max((item for item in held if item in table and item not in _UNSAFE + ALWAYS_EDIBLE), key=merit, default=None)
+    return max(
+        (item for item in held if item in table and item not in _UNSAFE + ALWAYS_EDIBLE), key=merit, default=None
+    )
 
 
 def vessel_of(food: str) -> str | None:

@@ -59,7 +59,11 @@ function cellOf(bot, position) {
         ? inner.z > z0 && inner.z < z1 && (x0 - inner.x) * side.x > 0
         : inner.x > x0 && inner.x < x1 && (z0 - inner.z) * side.z > 0,
     );
-  return SIDES.filter(isClear).map((side) => cell.plus(side)).find((next) => fits(bot, next)) ?? cell;
+  return (
+    SIDES.filter(isClear)
+      .map((side) => cell.plus(side))
+      .find((next) => fits(bot, next)) ?? cell
+  );
 }
 
 /** @type {(bot: Bot, feet: Vec3) => Generator<Vec3>} */
@@ -96,7 +100,9 @@ function* waysFrom(bot, from, steps) {
 function touches(bot, kind) {
   const { position } = bot.entity;
   const sides = [-0.299, 0.299];
-  return sides.some((x) => sides.some((z) => [0.01, 1, 1.79].some((y) => kindAt(bot, position.offset(x, y, z)) === kind)));
+  return sides.some((x) =>
+    sides.some((z) => [0.01, 1, 1.79].some((y) => kindAt(bot, position.offset(x, y, z)) === kind)),
+  );
 }
 
 module.exports = { cellOf, kindAt, touches, waysFrom };
