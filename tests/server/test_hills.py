@@ -1,0 +1,54 @@
+"""The hills' generator, run by itself."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from craftlab.js.install import node_environment
+from craftlab.server import embedded
+
+SURVEY = """
+    const registry = require("prismarine-registry")("1.21.4");
+    const [hills, { Land }] = ["hills", "land"].map((name) => require(`${process.argv[1]}/${name}`));
+    function world(levelSeed) {
+      const [generate, chunks] = [hills({ registry, levelSeed }), {}];
+      const chunk = (x, z) => (chunks[[x >> 4, z >> 4]] ??= generate(x >> 4, z >> 4));
+      const at = (x, y, z) => registry.blocksByStateId[chunk(x, z).getBlockStateId({ x: x & 15, y, z: z & 15 })].name;
+      return { chunk, at };
+    }
+    const [one, again, other] = ["1", "1", "2"].map(world);
+    again.chunk(500, 500);
+    const dumps = [one, again, other].map(({ chunk }) => chunk(-20, 40).dump());
+    const [counts, trees] = [{}, new Land("1").trees(0, 0, 60)];
+    for (let x = 0; x < 96; x++) for (let z = 0; z < 96; z++) for (let y = -64; y < 100; y++) {
+      const name = one.at(x, y, z);
+      counts[name] = (counts[name] ?? 0) + 1 / 36;
+    }
+    const crowns = trees.flatMap(({ x, y, z, height }) =>
+      [[2, 0], [-2, 0], [0, 2], [0, -2]].map(([dx, dz]) => one.at(x + dx, y + height - 2, z + dz)));
+    const spawns = Array.from({ length: 20 }, (_, seed) => {
+      const [{ x, y, z }, { at }] = [new Land(`${seed}`).spawn, world(`${seed}`)];
+      let logs = 0;
+      for (let dx = -16; dx <= 16; dx++) for (let dz = -16; dz <= 16; dz++) for (let dy = -12; dy < 18; dy++) {
+        logs += at(x + dx, y + dy, z + dz) === "oak_log";
+      }
+      return { column: [-1, 0, 1].map((dy) => at(x, y + dy, z)), logs };
+    });
+    console.log(JSON.stringify({ same: dumps.slice(1).map((dump) => dump.equals(dumps[0])), counts, crowns, spawns }));
+"""
+
+
+def test_a_seed_gives_one_world_with_ore_whole_trees_and_a_dry_spawn_point():
+    node, *_, main = embedded.COMMAND
+    command = [node, "-e", SURVEY, str(Path(main).parent / "landscape")]
+    found = json.loads(subprocess.run(command, env=node_environment(), capture_output=True, check=True).stdout)
+    assert found["same"] == [True, False]
+    in_a_chunk = found["counts"]
+    assert round(in_a_chunk["bedrock"]) == 256
+    assert 60 < in_a_chunk["iron_ore"] < 140
+    assert 90 < in_a_chunk["coal_ore"] < 200
+    assert {"water", "sand", "birch_log"} <= set(in_a_chunk)
+    assert "oak_leaves" in found["crowns"]
+    assert "air" not in found["crowns"]
+    assert {tuple(spawn["column"]) for spawn in found["spawns"]} == {("grass_block", "air", "air")}
+    assert min(spawn["logs"] for spawn in found["spawns"]) >= 24
