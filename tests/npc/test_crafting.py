@@ -1,8 +1,11 @@
 """Crafting, smelting and chests, by scripted actors who work side by side on a real server."""
 
-from collections import Counter
+from unittest.mock import Mock
 
-from craftlab.npc.events import Stepped, Tallied
+from craftlab.body.catalog import catalog
+from craftlab.npc.events import Stepped
+from craftlab.npc.observation import Observation, SeenBlock
+from craftlab.npc.tools import TOOLS
 from craftlab.server import setup
 from craftlab.server.choice import ServerChoice
 
@@ -52,14 +55,14 @@ actors:
     at: [40, 0, 41]
     inventory: {beef: 1, coal: 5}
     script:
-      - smelt: {item: beef, seconds: 4}
+      - smelt: {item: beef, seconds: 7}
       - smelt: {item: cooked_beef}
       - observe: {}
   Glazier:
     at: [42, 0, 43]
     inventory: {sand: 1, oak_planks: 3}
     script:
-      - wait: {ticks: 120}
+      - wait: {ticks: 200}
       - smelt: {item: glass}
       - observe: {}
   Ann:
@@ -72,6 +75,13 @@ actors:
       - take: {item: bread, position: [12, 0, 40]}
       - store: {item: dirt, count: 5, place: pantry}
       - observe: {}
+  Hasty:
+    at: [-40, 0, 0]
+    inventory: {oak_log: 5}
+    script:
+      - craft: {item: chest, seconds: 3}
+      - craft: {item: chest}
+      - observe: {}
   Bea:
     at: [5, 0, 40]
     inventory: {stone: 2240}
@@ -83,7 +93,7 @@ actors:
       - observe: {}
 limits: {seconds: 120}
 checks:
-  tidy: {block: {at: [40, 0, 43], is: furnace}}
+  accounted: {accounted: true}
 """
 
 
@@ -98,6 +108,7 @@ async def test_actors_craft_smelt_and_use_chests_side_by_side(tmp_path):
     assert {actor: [result.code for result in told[actor]] for actor in told} == {
         "Joiner": ["looked_up", "missing_materials", "crafted", "missing_materials", "no_recipe", "looked_up"],
         "Baker": ["crafted", "crafted"],
+        "Hasty": ["timed_out", "crafted"],
         "Smith": ["missing_materials", "missing_fuel", "smelted"],
         "Cook": ["timed_out", "smelted"],
         "Glazier": ["waited", "smelted"],
@@ -114,6 +125,7 @@ async def test_actors_craft_smelt_and_use_chests_side_by_side(tmp_path):
 
     assert told["Baker"][0].count == 152
     assert held(live, "Baker") == {"oak_log": 2, "oak_planks": 152, "cake": 1, "bucket": 3}
+    assert held(live, "Hasty")["crafting_table"] == 1, "the table that was left is used, and picked up"
     assert held(live, "Smith") == {"iron_ingot": 2, "furnace": 1, "crafting_table": 1, "stone_pickaxe": 1}
     assert (told["Cook"][0].left, told["Cook"][0].at) == ({"beef": 1}, [40, 0, 43])
     assert held(live, "Cook") == {"cooked_beef": 1, "coal": 4}
@@ -123,12 +135,21 @@ async def test_actors_craft_smelt_and_use_chests_side_by_side(tmp_path):
     assert told["Ann"][-1].contents == {"bread": 63, "dirt": 5}
     assert (told["Bea"][0].contents["iron_axe"], told["Bea"][1].count) == (1, 1)
 
-    for actor in told:
-        stock = Counter(live.of(Stepped, actor=actor)[0].observation.inventory)
-        for tally in live.of(Tallied, actor=actor):
-            stock.update(tally.made)
-            stock.subtract(tally.used)
-        assert {item: count for item, count in stock.items() if count} == held(live, actor), actor
+    assert run.transcript.categories == {"accounted": "passed"}
+
+
+async def test_a_model_is_offered_these_tools_only_when_they_can_work():
+    actor = Mock(stage=Mock(catalog=await catalog("1.21.4")))  # a stand-in: the conditions read only the catalog
+
+    def offered(inventory, *blocks, **places):
+        near = [SeenBlock(block=block, distance=2, at=(2, 0, 0)) for block in blocks]
+        seen = Observation.model_construct(inventory=inventory, blocks=near, places=places)
+        return {name for name in ("craft", "smelt", "store", "take") if TOOLS[name].applies(actor, seen)}
+
+    assert offered({}) == offered({"paper": 2, "raw_iron": 1}, well=(0, 0, 0)) == offered({"wheat": 3}) == set()
+    assert offered({"oak_log": 1}) == offered({"wheat": 3}, "crafting_table") == {"craft"}
+    assert offered({"raw_iron": 1}, "furnace") == {"smelt"}
+    assert offered({"paper": 1}, "chest") == offered({"paper": 1}, town_chest=(90, 0, 0)) == {"store", "take"}
 
 
 GUEST = """

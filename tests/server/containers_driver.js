@@ -175,7 +175,7 @@ const CASES = {
     const furnace = await ada.openFurnace(await given(ada, "furnace[facing=east]", { raw_iron: 4, oak_planks: 2 }));
     await furnace.putInput(id("raw_iron"), null, 4);
     await furnace.putFuel(id("oak_planks"), null, 2);
-    await settle(ada);
+    await settle(ada, ada);
     const shown = [furnace.totalFuel, furnace.totalProgress, furnace.progress > 0, ada.blockAt(AT).getProperties()];
     furnace.close();
     await settle(ada);

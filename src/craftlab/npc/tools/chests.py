@@ -118,6 +118,7 @@ class _Errand:
         actor, sign = self._actor, 1 if count > 0 else -1
         for _ in range(_ATTEMPTS):  # a human at the same chest can move things between two clicks
             await handling.reach(actor, self._chest)
+            await stations.see_it_through(actor)
             move = Move(item=self._args.item, count=count - sign * self.moved)
             handled = await stations.visit(actor, self._chest, CHEST, [move], self._note)
             if handled.code in ("gone", "shut"):

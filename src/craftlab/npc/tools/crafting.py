@@ -55,7 +55,7 @@ async def craft(actor: Actor, args: Craft) -> Result:
         rest = {"count": max(args.count - making.made, 1)}
         actor.effort.progress(sentences(summary, making.note), {**rest}, item=item, count=making.made)
 
-    report(making := Making(actor, item, args.count, report))
+    report(making := Making(actor, item, args.count, report, last=True))
     await making.run()
     return done("crafted", sentences(f"Crafted {making.made} {item}.", making.note), item=item, count=making.made)
 

@@ -186,7 +186,7 @@ async def _have_furnace(actor: Actor, args: Smelt, source: str, notes: list[str]
         raise Stop(blocked("no_furnace", message, missing=dict(plan.missing)))
     _require_supplies(args, source, +plan.stock, ", once you have made a furnace")
     await stations.require_spot(actor, FURNACE)
-    making = Making(actor, FURNACE, 1, lambda making: actor.effort.progress(making.note))
+    making = Making(actor, FURNACE, 1, lambda making: actor.effort.progress(making.note), last=False)
     await making.run()
     notes.append(making.note)
 

@@ -46,7 +46,9 @@ class Tending:
         firing, stalls = self.firing, 0
         while stalls < _MOST_STALLS:
             self._require_undisturbed()
-            if self._count(_OUTPUT, firing.product):
+            if ready := self._count(_OUTPUT, firing.product):
+                if self.made + ready >= count:
+                    await stations.see_it_through(self.actor)
                 taken = await self._visit(Move(item=firing.product, count=-firing.pending, slot=_OUTPUT))
                 if taken.code == "full":
                     raise Stop(blocked("inventory_full", f"You have no room for {firing.product}."))

@@ -39,12 +39,12 @@ async def plan_for(actor: Actor, view: View, item: str, count: int, *, table: bo
 
 
 class Making:
-    """One order for an item. `report` is called whenever something has changed."""
+    """One order for an item. `report` is called whenever something has changed. `last` says that it ends its step."""
 
-    def __init__(self, actor: Actor, item: str, count: int, report: Callable[["Making"], None] | None = None) -> None:
+    def __init__(self, actor: Actor, item: str, count: int, report: Callable[["Making"], None], *, last: bool) -> None:
         self.actor, self.item, self.count = actor, item, count
         self.made = 0
-        self._report = report or (lambda _: None)
+        self._report, self._last = report, last
         self._table: Cell | None = None
         self._table_note = ""
         self._unusable: set[Cell] = set()
@@ -115,6 +115,8 @@ class Making:
             self._table = await stations.put_down(self.actor, TABLE)
             self._report(self)
         table = self._table if recipe.needs_table else None
+        if self._last and recipe.item == self.item:
+            await stations.see_it_through(self.actor)
         while times > 0:
             handled = await stations.heard_out(self._batch(step, table, times))
             times -= (crafted := handled.gained[recipe.item] // recipe.count)

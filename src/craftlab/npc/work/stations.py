@@ -12,6 +12,7 @@ from craftlab.body.messages import Cell
 from craftlab.body.windows import Handled, Move
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
+from craftlab.npc.effort import CUTS
 from craftlab.npc.geometry import cell_of
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.tools.base import require_work_area
@@ -106,6 +107,12 @@ async def pick_up_again(actor: Actor, cell: Cell, item: str) -> str:
         note = f"You left your {item} at {where(actor, cell)}. {stop.result.message}"
     placed.discard(cell)
     return note
+
+
+async def see_it_through(actor: Actor) -> None:
+    """From the last moves on, only the deadline ends the step: a script that resumed it would do the work twice."""
+    actor.effort.ignore(*CUTS)
+    await asyncio.sleep(0)  # a cut that is already on its way arrives before the moves
 
 
 async def heard_out(work: Coroutine[Any, Any, Handled]) -> Handled:

@@ -3,7 +3,7 @@ const { add, alike, remove, resized, roomIn, spread } = require("./stacks");
 
 /** @typedef {import("./stacks").Stack} Stack */
 /** @typedef {import("./stacks").Slot} Slot */
-/** @typedef {import("./window").Window} Window */
+/** @typedef {InstanceType<typeof import("./window").Window>} Window */
 /** @typedef {(window: Window, index: number, button: number) => void} Click */
 
 const OUTSIDE = -999;
