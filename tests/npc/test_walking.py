@@ -5,6 +5,7 @@ import itertools
 import math
 
 from craftlab.body.messages import Hurt
+from craftlab.npc.lockstep import Lockstep
 from craftlab.server import setup
 from craftlab.server.setup import Box
 
@@ -179,6 +180,21 @@ async def test_places_following_and_a_double_door(tmp_path):
     )
     assert codes(run, "Ada") == ["named", "arrived", "arrived", "unknown_place"]
     assert codes(run, "Bram") + codes(run, "Cato") == ["arrived", "followed"]
+    assert run.transcript.final.status == "success", run.transcript.final.why
+
+
+async def test_in_lockstep_a_follower_lets_the_others_take_their_turns(tmp_path):
+    run = await play(
+        tmp_path,
+        """
+        actors:
+          Ada: {script: [follow: {target: Bram, duration: 4}]}
+          Bram: {at: [2, 0, 0], script: [move_to: {position: [7, 0, 0]}, move_to: {position: [7, 0, 6]}]}
+        checks: {kept_up: {near: {actor: Ada, position: [7, 0, 6], within: 3.6}}}
+        """,
+        schedule=Lockstep(0),
+    )
+    assert [step.result.code for step in run.transcript.steps] == ["arrived", "arrived", "followed"]
     assert run.transcript.final.status == "success", run.transcript.final.why
 
 

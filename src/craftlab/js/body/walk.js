@@ -6,6 +6,8 @@ const { Ground } = require("./walking/ground");
 const { Journey } = require("./walking/journey");
 const { brake, isInLiquid } = require("./walking/steering");
 
+/** @typedef {InstanceType<typeof Doors>} Doors */
+/** @typedef {InstanceType<typeof Journey>} Journey */
 /** @typedef {import("./crew").Member} Member */
 
 const PULLED_BACK = 0.3;

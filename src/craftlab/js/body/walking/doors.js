@@ -5,6 +5,7 @@ const { sideways } = require("./goal");
 const { Ground } = require("./ground");
 const { SIDES } = require("./traits");
 
+/** @typedef {InstanceType<typeof Ground>} Ground */
 /** @typedef {import("./ground").Footing} Footing */
 
 /** From the middle of a doorway to the middle of a player who is just clear of it. */

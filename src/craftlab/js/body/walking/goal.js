@@ -46,7 +46,7 @@ class Goal {
     return target ? new Goal([target.position.clone()], request) : null;
   }
 
-  /** @type {(ground: import("./ground").Ground) => Goal} Someone who is in the air is sought where they will land. */
+  /** @type {(ground: InstanceType<typeof import("./ground").Ground>) => Goal} Someone who is in the air is sought where they will land. */
   grounded(ground) {
     const [point] = this.points;
     const footing = this.request.positions || this.request.column ? null : ground.under(point);

@@ -4,6 +4,9 @@ const { Ground, middleOf } = require("./ground");
 const { findRoute } = require("./route");
 const { Steering, isInLiquid, press } = require("./steering");
 
+/** @typedef {InstanceType<typeof Goal>} Goal */
+/** @typedef {InstanceType<typeof Ground>} Ground */
+/** @typedef {InstanceType<typeof Steering>} Steering */
 /** @typedef {import("vec3").Vec3} Vec3 */
 /** @typedef {"arrived" | "no_path" | "stuck" | "lost"} Ending */
 
@@ -21,7 +24,7 @@ const FALLING_TICKS = 40;
 class Journey {
   /**
    * @param {import("../crew").Bot} bot
-   * @param {import("./doors").Doors} doors
+   * @param {InstanceType<typeof import("./doors").Doors>} doors
    * @param {import("./goal").WalkRequest} request
    */
   constructor(bot, doors, request) {

@@ -1,9 +1,12 @@
 // Finding a route, with the pathfinder's A* over our own steps. All the bots of the process take turns at it.
+// @ts-expect-error: the package has types for its plugin only
 const AStar = require("mineflayer-pathfinder/lib/astar");
 const { Vec3 } = require("vec3");
 const { Ground, JUMP_UP, middleOf } = require("./ground");
 const { SIDES } = require("./traits");
 
+/** @typedef {InstanceType<typeof Ground>} Ground */
+/** @typedef {InstanceType<typeof import("./goal").Goal>} Goal */
 /** @typedef {import("./ground").Footing} Footing */
 /** @typedef {{at: Vec3, footing: Footing}} Waypoint */
 /**
@@ -28,7 +31,7 @@ function turn() {
   return queue;
 }
 
-/** @type {(ground: Ground, here: Vec3, goal: import("./goal").Goal) => Route | null} */
+/** @type {(ground: Ground, here: Vec3, goal: Goal) => Route | null} */
 function straightRoute(ground, here, goal) {
   const point = goal.nearest(here);
   if (goal.request.away || point.xzDistanceTo(here) > STRAIGHT_BLOCKS) return null;
@@ -45,7 +48,7 @@ function beforeAnyDrop(path) {
 
 /**
  * @param {import("../crew").Bot} bot
- * @param {import("./goal").Goal} wanted
+ * @param {Goal} wanted
  * @param {Set<string>} failed Footings to go round, where that is possible.
  * @param {() => boolean} isWanted The search is dropped once this is false.
  * @returns {Promise<Route>}

@@ -3,7 +3,7 @@ const { STEP_UP } = require("./ground");
 
 /** @typedef {import("../crew").Bot} Bot */
 /** @typedef {import("./route").Waypoint} Waypoint */
-/** @typedef {import("./ground").Ground} Ground */
+/** @typedef {InstanceType<typeof import("./ground").Ground>} Ground */
 /** @typedef {import("vec3").Vec3} Vec3 */
 
 /** How near counts as being at a waypoint: in passing, and where it must be met, as over a hole. */

@@ -1,5 +1,6 @@
 // A chunk while it is made: a byte for each block, packed into sections at the end. Setting blocks one by one in
 // prismarine-chunk takes many times as long.
+// @ts-expect-error: the package has no types for this part
 const BitArray = require("prismarine-chunk/src/pc/common/BitArrayNoSpan");
 
 const [BOTTOM, TOP] = [-64, 128];

@@ -4,6 +4,9 @@ const { BLOCK, BOTTOM, Draft, NAMES } = require("./draft");
 const { Land, WATER_LEVEL } = require("./land");
 const { diceAt, seedFor } = require("./noise");
 
+/** @typedef {InstanceType<typeof Draft>} Draft */
+/** @typedef {InstanceType<typeof Land>} Land */
+
 const CROWN = 2;
 /** Tries for each chunk, modelled on the game's. A `peaked` vein is likeliest halfway up its range. */
 const VEINS = [

@@ -10,9 +10,9 @@ const isSurface = (block) =>
 
 /** @type {import("../types").Plugin} */
 module.exports = {
-  server(serv, { properties, generation }) {
+  server(serv, { properties }) {
     if (properties["level-type"] === "normal") {
-      const { x, y, z } = new Land(generation.options.levelSeed).spawn;
+      const { x, y, z } = new Land(properties["level-seed"] ?? "0").spawn;
       serv.spawnPoint = new Vec3(x + 0.5, y, z + 0.5);
     }
 
