@@ -46,13 +46,13 @@ async def test_a_gift_reaches_the_receiver_past_a_bystander(tmp_path, bystander)
     assert inventories(run) == {"Ada": {"paper": 2}, "Bram": {"paper": 3}}
 
 
-async def test_nothing_is_thrown_when_the_gift_cannot_arrive(tmp_path):
+async def test_a_crowded_receiver_steps_aside_and_nothing_is_thrown_that_cannot_arrive(tmp_path):
     run = await play(
         tmp_path,
         """
         actors:
           Ada:
-            inventory: {paper: 1}
+            inventory: {paper: 2}
             script:
               - give_item: {target: Bram, item: paper}
               - give_item: {target: Full, item: paper}
@@ -62,14 +62,15 @@ async def test_nothing_is_thrown_when_the_gift_cannot_arrive(tmp_path):
           Full: {at: [0, 0, 6], inventory: {iron_sword: 36}}
         """,
     )
-    assert codes(run, "Ada") == ["crowded", "inventory_full", "missing_item"]
-    assert inventories(run)["Ada"] == {"paper": 1}
+    assert codes(run, "Ada") == ["given", "inventory_full", "missing_item"]
+    assert inventories(run)["Ada"] == inventories(run)["Bram"] == {"paper": 1}
 
 
 @pytest.mark.parametrize(
-    ("thief", "code", "holder"), [("pick_up: {item: paper}", "taken_by_other", "Cato"), ("observe", "not_taken", "Ada")]
+    ("thief", "outcome", "holder"),
+    [("pick_up: {item: paper}", ("taken_by_other", 0, 1), "Cato"), ("observe", ("given", 1, 2), "Bram")],
 )
-async def test_a_gift_that_the_receiver_walks_away_from_is_not_given(tmp_path, thief, code, holder):
+async def test_a_gift_that_the_receiver_walks_away_from_is_stolen_or_thrown_again(tmp_path, thief, outcome, holder):
     run = await play(
         tmp_path,
         f"""
@@ -79,7 +80,7 @@ async def test_a_gift_that_the_receiver_walks_away_from_is_not_given(tmp_path, t
           Cato: {{at: [4, 0, 5], script: [wait_for: {{sees_item: paper}}, {thief}]}}
         """,
     )
-    assert [(result.ok, result.code, result.count) for result in results(run, "Ada")] == [(False, code, 0)]
+    assert [(result.code, result.count, result.throws) for result in results(run, "Ada")] == [outcome]
     assert inventories(run) == {holder: {"paper": 1}}
 
 
@@ -98,8 +99,8 @@ async def test_paper_from_elsewhere_is_not_mistaken_for_the_gift(tmp_path):
             script: [wait_for: {sees_item: paper}, drop_item: {item: paper}]
         """,
     )
-    assert codes(run, "Ada") == ["not_taken"]
-    assert inventories(run) == {"Ada": {"paper": 1}, "Bram": {"paper": 1}}
+    assert [(result.code, result.throws) for result in results(run, "Ada")] == [("given", 2)]
+    assert inventories(run) == {"Bram": {"paper": 2}}
 
 
 async def test_gifts_at_the_same_time_keep_their_own_results(tmp_path):

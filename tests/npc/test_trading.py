@@ -54,7 +54,7 @@ async def test_offers_and_their_witnesses(tmp_path):
               - offer_trade: {{target: Bram, give: paper, give_count: 66, want: bread, want_count: 2}}
               - give_item: {{target: Bram, item: paper}}
           Bram: {{at: [12, 0, 0], inventory: {{bread: 3}}, script: [{accept("Ada")}]}}
-          Glazed: {{at: [9, 0, -7], script: [wait_for: {{heard: {{from: Bram}}}}, wait: {{ticks: 240}}, recall: {{query: traded}}]}}
+          Glazed: {{at: [9, 0, -7]}}
           Walled: {{at: [9, 0, 7]}}
           Far: {{at: [36, 0, 0]}}
 
@@ -84,8 +84,14 @@ async def test_offers_and_their_witnesses(tmp_path):
               - accept_trade: {{source: Cato}}
           Mute: {{at: [-3, 0, 44]}}
 
-          Eli: {{at: [50, 0, 40], inventory: {{coal: 1}}, script: [offer_trade: {{target: Fay, give: coal, want: flint}}]}}
-          Fay: {{at: [54, 0, 40], inventory: {{flint: 1}}, script: [offer_trade: {{target: Eli, give: flint, want: coal}}]}}
+          Eli:
+            at: [50, 0, 40]
+            inventory: {{coal: 1}}
+            script: [offer_trade: {{target: Fay, give: coal, want: flint}}]
+          Fay:
+            at: [54, 0, 40]
+            inventory: {{flint: 1}}
+            script: [offer_trade: {{target: Eli, give: flint, want: coal}}]
         checks:
           traded: [traded: {{between: [Ada, Bram], item: paper, count: 66}}, not: {{traded: {{between: Cato}}}}]
           overheard: {{knows: {{actor: Walled, fact: 66 paper, from: Ada}}}}
@@ -137,7 +143,8 @@ def market(names, rounds):
                 f"accept_trade: {{source: {source}}}",
             ]
     roles = [
-        f"  {name}: {{at: [{n % 3 * 2}, 0, {n // 3 * 2}], inventory: {{{goods[name]}: 20}}, script: [{', '.join(scripts[name])}]}}"
+        f"  {name}: {{at: [{n % 3 * 2}, 0, {n // 3 * 2}], inventory: {{{goods[name]}: 20}},"
+        f" script: [{', '.join(scripts[name])}]}}"
         for n, name in enumerate(names)
     ]
     return "\n".join(["limits: {seconds: 240}", "checks: {accounted: {accounted: {}}}", "actors:", *roles])
@@ -152,7 +159,10 @@ async def test_six_actors_trade_at_once_on_one_square(tmp_path):
 async def test_the_ledger_when_a_side_drops_out_or_is_robbed(tmp_path):
     def pair(source, target, x, z):
         return f"""
-          {source}: {{at: [{x}, 0, {z}], inventory: {{paper: 3}}, script: [offer_trade: {{target: {target}, give: paper, give_count: 3, want: bread}}]}}
+          {source}:
+            at: [{x}, 0, {z}]
+            inventory: {{paper: 3}}
+            script: [offer_trade: {{target: {target}, give: paper, give_count: 3, want: bread}}]
           {target}: {{at: [{x + 3}, 0, {z}], inventory: {{bread: 1}}, script: [{accept(source)}]}}"""
 
     pairs = [("Ada", "Bram", 0, 0), ("Cato", "Dora", 30, 0), ("Eli", "Fay", 0, 30), ("Gil", "Hana", 30, 30)]

@@ -3,7 +3,7 @@
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.names import Count, ItemName, PersonName
-from craftlab.npc.results import Result, Stop, blocked, done
+from craftlab.npc.results import Result, Stop, blocked, done, transient
 from craftlab.npc.society.handoff import Handoff
 from craftlab.npc.society.market import engaged
 from craftlab.npc.society.witnessing import witness_gift
@@ -47,6 +47,8 @@ async def give_item(actor: Actor, args: GiveItem) -> Result:
     facts = {"item": args.item, "count": leg.with_receiver, "taken_by": dict(handoff.takers), "throws": handoff.throws}
     if leg.delivered:
         return done("given", f"{args.target} now holds the {args.count} {args.item}.", **facts)
+    if leg.with_receiver == args.count:
+        return transient("not_confirmed", f"{args.target} took the {args.item}, but the inventories differ.", **facts)
     if leg.with_others:
         return blocked("taken_by_other", f"{' and '.join(leg.with_others)} took the {args.item} first.", **facts)
     rest = "the rest lies on the ground" if leg.on_ground else "you have the rest back"
