@@ -136,7 +136,7 @@ def report_load(meter):
     print(f"each was heard by {meter.heard / max(1, meter.said.total()):.1f}; each NPC sees {meter.least_in_sight}")
     print(f"steps: {', '.join(f'{name} {count}' for name, count in meter.results.most_common())}")
     return {
-        "walking": moving >= LEAST_MOVING,
+        "walking": least >= LEAST_MOVING,
         "speaking": sum(spoken) >= LEAST_LINES * npcs * due and min(spoken) >= due - 1,
         "in sight": meter.least_in_sight == npcs - 1,
     }

@@ -19,7 +19,7 @@ ANSWER_SECONDS = 15
 """How long the process may take beyond an operation's own deadline."""
 PROCESS_LOST = "body_lost"
 BOTS_EACH = 32
-"""A process takes this many bots before another is started. Each costs about 150 MB, and a bot about 3."""
+"""A process takes this many bots before another is started. Each costs about 125 MB, and a bot about 2."""
 _COMMAND = [str(NODE), str(SOURCE / "body/main.js")]
 
 

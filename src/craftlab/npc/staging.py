@@ -56,6 +56,9 @@ async def raise_curtain(stage: Stage) -> None:
     if console:
         await scenery.build(stage, console)
     await _bring_in(stage, waiting, console)
+    for name, actor in stage.actors.items():  # only now, since a join under way would hold up stopping the drain
+        if console and (food := scenario.actors[name].food):
+            await _make_hungry(actor, console, food)
     if not await eventually(lambda: _all_see_each_other(stage), _CONFIRM_SECONDS):
         raise SystemFault(f"The server does not show the actors to each other after {_CONFIRM_SECONDS} s.")
     if console:
@@ -126,8 +129,6 @@ async def _place(actor: Actor, console: Console) -> None:
         raise SystemFault(f"{actor.name} was not in place with its items {_CONFIRM_SECONDS} s after the commands.")
     if block := (await actor.bot.view()).buried_in:
         raise InputError(f"{actor.name} would start inside {block}. Change its `at`, or the origin.")
-    if food := stage.scenario.actors[actor.name].food:
-        await _make_hungry(actor, console, food)
 
 
 async def _make_hungry(actor: Actor, console: Console, food: int) -> None:
