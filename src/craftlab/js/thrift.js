@@ -19,6 +19,7 @@ function remembered(version, preNetty) {
 );
 
 // minecraft-protocol finds the end of what it has read by throwing an error, whose stack costs more than the packets.
+// @ts-expect-error This file of the library has no types.
 const splitter = Object.getPrototypeOf(require("minecraft-protocol/src/transforms/framing").createSplitter());
 const split = splitter._transform;
 /** @type {(this: any, chunk: Buffer, encoding: string, done: () => void) => void} */

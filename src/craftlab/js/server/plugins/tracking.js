@@ -82,7 +82,8 @@ module.exports = {
         if (serv.entities[entity.id]) continue;
         serv.tellViewers(entity, "entity_destroy", { entityIds: [entity.id] });
         tracked.delete(entity);
-        if (entity.type === "player") for (const { viewers } of tracked.values()) viewers.delete(entity);
+        if (entity.type === "player")
+          for (const { viewers } of tracked.values()) viewers.delete(/** @type {Player} */ (entity));
       }
       const moved = new Set();
       for (const entity of Object.values(serv.entities)) {
