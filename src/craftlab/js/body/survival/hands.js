@@ -65,6 +65,7 @@ function attach(member) {
       await ticks(LOOT_TICKS);
       await roundTrip(member).catch(() => {});
       const loot = fresh.filter(({ at, time }) => time >= since && at.distanceTo(mob.position) < LOOT_BLOCKS);
+      /** @type {Kill["drops"]} */
       const drops = Object.fromEntries(loot.map(({ pile }) => [pile.id, [pile.item, pile.count]]));
       hands.kills.push({ id: mob.id, mob: String(mob.name), drops, credited: slayers.get(mob) === bot.entity });
     };
@@ -102,7 +103,7 @@ function eat(member, { seconds }) {
   };
   return awaiting(member, FINISHED_USING, swallow, async () => {
     bot.activateItem();
-    await until(() => finished || signal.aborted || !bot.isAlive, seconds);
+    await until(() => finished || signal.aborted || bot.health <= 0, seconds);
     bot.deactivateItem();
   });
 }
@@ -123,7 +124,7 @@ async function strike(member, { mob: id, charge, seconds }) {
   const [{ signal }, hands, mob] = [member.effort, handsOf(member), bot.entities[id]];
   if (!mob || dead.has(mob)) return "gone";
   hands.quarry = mob;
-  const isOver = () => signal.aborted || !bot.isAlive || dead.has(mob) || !mob.isValid;
+  const isOver = () => signal.aborted || bot.health <= 0 || dead.has(mob) || !mob.isValid;
   const isCharged = () => performance.now() - hands.readyFrom >= charge * TICK_MS;
   await until(() => isOver() || isCharged(), (charge * TICK_MS) / 1000 + 1);
   const point = await until(() => (isOver() ? undefined : opening(bot, mob)), isOver() ? 0 : seconds);

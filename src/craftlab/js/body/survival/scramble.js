@@ -56,7 +56,7 @@ async function scramble(member, { to, seconds }) {
   const deadline = performance.now() + seconds * 1000;
   const stop = () => bot.clearControlStates();
   signal.addEventListener("abort", stop);
-  while (!signal.aborted && bot.isAlive && performance.now() < deadline && !REFUGES[to].reached(bot)) {
+  while (!signal.aborted && bot.health > 0 && performance.now() < deadline && !REFUGES[to].reached(bot)) {
     steer(bot, way);
     await ticks(1);
   }

@@ -58,7 +58,9 @@ function attach(member) {
     }
     if (summary() !== before) stir();
   });
-  bot.on("respawn", () => Object.assign(senses, { air: FULL_AIR, burning: false }));
+  bot.on("respawn", () => {
+    Object.assign(senses, { air: FULL_AIR, burning: false });
+  });
 
   // The watch on hostile mobs runs only while there are any.
   /** @type {NodeJS.Timeout | undefined} */
@@ -80,9 +82,15 @@ function attach(member) {
   }
   Object.values(bot.entities).forEach(notice);
   bot.on("entitySpawn", notice);
-  bot.on("entityDead", (entity) => senses.mobs.delete(entity));
-  bot.on("entityGone", (entity) => senses.mobs.delete(entity));
-  bot.on("blockUpdate", () => changes++);
+  bot.on("entityDead", (entity) => {
+    senses.mobs.delete(entity);
+  });
+  bot.on("entityGone", (entity) => {
+    senses.mobs.delete(entity);
+  });
+  bot.on("blockUpdate", () => {
+    changes++;
+  });
   bot.on("entityHurt", (entity, source) => {
     if (entity !== bot.entity || !senses.mobs.has(source)) return;
     senses.attackers.set(source, performance.now());
