@@ -12,6 +12,7 @@ from craftlab.body.blocks import hold
 from craftlab.body.messages import BodyEvent, Died, Mob, View
 from craftlab.body.survival import Kill
 from craftlab.core.mistakes import Written
+from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import cell_of, distance
 from craftlab.npc.names import MobName
@@ -28,6 +29,8 @@ _LEASH_BLOCKS = 24
 _CLOSE_BLOCKS, _CHASE_SECONDS, _MOST_FRUITLESS = 2, 4, 5
 _SAFE_BLOCKS = 16
 _PATIENCE_SECONDS = 0.3
+_SHOWING_SECONDS = 1
+"""A mob that has only just appeared is shown at the end of a tick."""
 
 
 class Attack(Written):
@@ -70,6 +73,10 @@ async def attack(actor: Actor, args: Attack) -> Result:
 
 
 async def _choose(actor: Actor, kind: str) -> Mob:
+    async def is_in_sight() -> bool:
+        return any(mob.mob == kind for mob in (await actor.bot.view()).mobs)
+
+    await eventually(is_in_sight, _SHOWING_SECONDS)
     view = await actor.bot.view()
     pressing = {threat.id for threat in (await survival.danger(actor.bot)).threats if threat.reaches}
     mobs = [mob for mob in view.mobs if mob.mob == kind]
