@@ -25,16 +25,20 @@ def _circumstances(seen: Observation, args: JsonValue) -> object:
     named = [value for key, value in args.items() if key in ("target", "source")] if isinstance(args, dict) else []
     people = [(a.name, [round(v) for v in a.position], a.busy) for a in seen.actors if a.name in named]
     own = [round(value) for value in seen.status.position], seen.inventory, seen.status.staying
-    return own, people, [name for name in seen.status.unanswered if name in named], sorted(i.item for i in seen.items)
+    nearby = sorted(i.item for i in seen.items), [offer.id for offer in seen.offers]
+    return own, people, [name for name in seen.status.unanswered if name in named], nearby
 
 
 class DeadEnds:
     def __init__(self) -> None:
         self._blocked: dict[str, _Blocked] = {}
 
-    def note(self, outcome: Outcome, before: Observation, after: Observation, now: float) -> None:
+    def __bool__(self) -> bool:
+        return bool(self._blocked)
+
+    def note(self, outcome: Outcome, after: Observation, now: float) -> None:
+        """Call `refuses` before the step, which forgets what has changed since."""
         key = _key(outcome.tool, outcome.args)
-        self._forget(before, now)
         earlier = self._blocked.pop(key, None)
         if outcome.result.status == "blocked" and outcome.result.code not in CUTS.values():
             self._blocked[key] = _Blocked(

@@ -133,15 +133,14 @@ async def validate(actor: Actor, tools: Mapping[str, Tool], name: str, args: Jso
 
 
 async def _act(actor: Actor, name: str, arguments: Written, args: JsonValue) -> Result:
-    now = actor.stage.schedule.now
-    before = await actor.look_around() if actor.improvising else None
-    if before and actor.dead_ends.refuses(name, args, before, now()):
+    now, dead_ends = actor.stage.schedule.now, actor.dead_ends
+    if actor.improvising and dead_ends and dead_ends.refuses(name, args, await actor.look_around(), now()):
         return invalid(
             "repeated_call", "This exact call was blocked twice, and nothing has changed. Do something else."
         )
     result = await use(actor, actor.stage.tools[name], arguments)
-    if before:
-        actor.dead_ends.note(Outcome(tool=name, args=args, result=result), before, await actor.look_around(), now())
+    if actor.improvising and (dead_ends or result.status == "blocked"):
+        dead_ends.note(Outcome(tool=name, args=args, result=result), await actor.look_around(), now())
     return result
 
 

@@ -37,7 +37,8 @@ from craftlab.npc.stage import Stage
 from craftlab.npc.staging import raise_curtain, require_setup_rights
 from craftlab.npc.tools import TOOLS
 from craftlab.npc.tools.base import Tool
-from craftlab.npc.transcript import SCENARIO, TRANSCRIPT, Transcript, transcribe
+from craftlab.npc.transcribing import write_transcript
+from craftlab.npc.transcript import SCENARIO, Transcript
 from craftlab.server.choice import ServerChoice
 from craftlab.server.running import open_server
 
@@ -128,8 +129,7 @@ def _open_folder(folder: Path, plan: Plan) -> EventLog:
 def _seal_folder(folder: Path, scenario: Scenario, store: MemoryStore) -> Transcript:
     for name, memory in store.memories.items():
         write_record(folder / "memory" / f"{name}.json", memory)
-    transcript = transcribe(scenario, read_events(folder))
-    write_record(folder / TRANSCRIPT, transcript)
+    transcript = write_transcript(folder, scenario)
     seal(folder)
     return transcript
 

@@ -23,10 +23,17 @@ def scenario_schema() -> dict[str, Any]:
     definitions["Step"] = {"anyOf": [definitions["Step"], {"enum": bare}]}
     for name in ("Amount", "ModelChoice"):
         definitions[name] = {"anyOf": [definitions[name], {"type": "string"}]}
+    definitions["Place"] = {"anyOf": [definitions["Place"], {"type": "array"}]}
+    layers = definitions["Blueprint"]["properties"]["layers"]
+    layers["items"] = {"anyOf": [layers["items"], {"type": "string"}]}
+    role = definitions["Role"]["properties"]
+    role["reflexes"] = one_or_many(role["reflexes"])
+    role["interrupted_by"]["anyOf"][0] = one_or_many(role["interrupted_by"]["anyOf"][0])
     definitions["Role"] = {"anyOf": [definitions["Role"], {"type": "null"}]}
     top = schema["properties"]
     top["checks"]["additionalProperties"] = one_or_many(top["checks"]["additionalProperties"])
-    top["players"], top["owners"] = one_or_many(top["players"]), one_or_many(top["owners"])
+    for key in ("players", "owners", "work_areas"):
+        top[key] = one_or_many(top[key])
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, Validati
 from craftlab.core.mistakes import Written, as_input_error
 from craftlab.npc.memory import Line
 from craftlab.npc.names import Count, ItemName, MobName, PersonName, Text, listed, vocabulary
-from craftlab.npc.observation import Observation
+from craftlab.npc.observation import Observation, SeenOffer
 from craftlab.npc.tools import TOOLS, ToolName, require_code
 
 WAIT_SECONDS = 30
@@ -32,6 +32,25 @@ class Amount(Written):
         return {"item": data} if isinstance(data, str) else data
 
 
+class OpenOffer(Written):
+    """An offer that has been made to this actor."""
+
+    source: PersonName | None = Field(None, alias="from")
+    give: Amount | None = None
+    """What the other gives: at least so many."""
+    want: Amount | None = None
+    """What the other wants: at most so many."""
+
+    def matches(self, offer: SeenOffer) -> bool:
+        give, want = self.give, self.want
+        return (
+            not offer.own
+            and self.source in (None, offer.source)
+            and (give is None or (offer.give == give.item and offer.give_count >= give.count))
+            and (want is None or (offer.want == want.item and offer.want_count <= want.count))
+        )
+
+
 class Nearness(Written):
     target: PersonName
     within: float = Field(gt=0)
@@ -53,6 +72,7 @@ class Cue(Written):
     sees_item: Amount | None = None
     sees_mob: MobName | None = None
     has: Amount | None = None
+    offer: OpenOffer | None = None
     near: Nearness | None = None
     available: PersonName | None = None
     """Someone in sight who is not busy."""
@@ -76,6 +96,7 @@ class Cue(Written):
                 self.sees_item is None or lying >= self.sees_item.count,
                 self.sees_mob is None or any(mob.mob == self.sees_mob for mob in seen.mobs),
                 self.has is None or seen.inventory.get(self.has.item, 0) >= self.has.count,
+                self.offer is None or any(map(self.offer.matches, seen.offers)),
                 near is None or any(a.name == near.target and a.distance <= near.within for a in seen.actors),
                 self.available is None or any(a.name == self.available and not a.busy for a in seen.actors),
                 self.negated is None or not self.negated.holds(seen, lines),

@@ -51,12 +51,12 @@ def offers(tools: Iterable[Tool], seen: Observation, most: int) -> list[Offer]:
     return found
 
 
-def as_tools(offered: list[Offer]) -> list[OfferedTool]:
+def as_tools(offered: list[Offer], *, described: bool) -> list[OfferedTool]:
     return [
         OfferedTool.model_validate(
             {
                 "name": offer.tool.name,
-                "description": offer.tool.description,
+                "description": offer.tool.description if described else offer.tool.name.replace("_", " "),
                 "parameters": {"type": "object", "properties": offer.properties, "required": offer.required},
             }
         )

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from craftlab.body.messages import Point
 from craftlab.npc.memory import Failure, Line
 from craftlab.npc.models.exchange import Request
 from craftlab.npc.models.offers import Offer, as_schema, as_tools, offers
 from craftlab.npc.models.settings import Mode
 from craftlab.npc.models.sizing import clipped, definition_tokens, tokens
-from craftlab.npc.observation import Observation, Outcome, SeenActor
+from craftlab.npc.observation import Observation, Outcome, SeenActor, SeenOffer
 from craftlab.npc.tools.base import Tool
 
 MAX_TOKENS = 1850
@@ -26,6 +27,8 @@ class Situation:
     tools: Sequence[Tool]
     dead_ends: Sequence[Outcome] = ()
     last_failure: Failure | None = None
+    blueprints: Sequence[str] = ()
+    """The name of each, with what it takes."""
 
 
 class _Room(NamedTuple):
@@ -49,20 +52,33 @@ _ROOMS = (
 )
 
 
+_SPARE_TOOLS = (
+    *("observe", "look_at_actor", "name_place", "drop_item", "converse", "approach_and_converse", "recall", "remember"),
+    *("look_up_recipe", "find_blocks", "follow", "equip", "wait", "pick_up", "use_block", "store", "take", "flee"),
+)
+"""Left out in this order, where even the tightest room cannot hold all that apply."""
+
+
 def build_request(situation: Situation, mode: Mode) -> Request:
     """The most generous form that fits."""
     for room in _ROOMS:
         offered = offers(situation.tools, situation.seen, room.sights)
-        request = Request(
-            mode=mode,
-            system=_system(situation, room, mode),
-            user=_user(situation, room, offered, mode),
-            tools=as_tools(offered) if mode == "tools" else [],
-            reply_schema=as_schema(offered) if mode == "schema" else None,
-        )
-        if size(request) <= MAX_TOKENS:
-            break
+        if size(request := _request(situation, room, offered, mode)) <= MAX_TOKENS:
+            return request
+    offered.sort(key=lambda offer: _SPARE_TOOLS.index(offer.tool.name) if offer.tool.name in _SPARE_TOOLS else 99)
+    while size(request) > MAX_TOKENS and len(offered := offered[1:]) > 1:
+        request = _request(situation, room, offered, mode)
     return request
+
+
+def _request(situation: Situation, room: _Room, offered: list[Offer], mode: Mode) -> Request:
+    return Request(
+        mode=mode,
+        system=_system(situation, room, mode),
+        user=_user(situation, room, offered, mode),
+        tools=as_tools(offered, described=room.describes_tools) if mode == "tools" else [],
+        reply_schema=as_schema(offered) if mode == "schema" else None,
+    )
 
 
 def size(request: Request) -> int:
@@ -90,22 +106,38 @@ def _user(situation: Situation, room: _Room, offered: list[Offer], mode: Mode) -
     seen, status = situation.seen, situation.seen.status
     held = [f"{count} {item}" for item, count in list(seen.inventory.items())[: 3 * room.sights]]
     recent = sorted([*seen.heard, *seen.said], key=lambda line: line.number)[-room.lines :]
-    x, y, z = (round(value) for value in status.position)
+    worn = [item for place, item in status.equipment.items() if place != "hand"]
+    mobs = [f"{'hostile ' * mob.hostile}{mob.mob} at {mob.distance:.0f}" for mob in seen.mobs[: room.sights]]
+    blocks = [f"{block.block} at {block.distance:.0f}" for block in seen.blocks[: 2 * room.sights]]
     tools = [o.signature + f": {o.tool.description}" * room.describes_tools for o in offered]
     # What changes least comes first, so that a service can reuse its work on the prompt's start.
     parts = [
         _listing("Tools", tools if mode == "schema" else []),
         f"Task from your owner, to be done: {clipped(status.task, room.prose_tokens)}" if status.task else "",
         _listing("Your notes", [_quoted(note, room.line_tokens) for note in seen.notes[-room.notes :]]),
-        f"You are at [{x}, {y}, {z}] with health {status.health:.0f} and food {status.food}.",
+        _sentence(
+            "Blueprints",
+            [clipped(it, room.line_tokens) for it in situation.blueprints[: room.sights]]
+            if _offers(offered, "build")
+            else [],
+        ),
+        _sentence("Places", [f"{name} {_point(at)}" for name, at in list(seen.places.items())[: 2 * room.sights]]),
+        _listing("You have seen", [clipped(deed.text, room.line_tokens) for deed in seen.deeds[-room.notes :]]),
+        f"You are at {_point(status.position)} with health {status.health:.0f} and food {status.food}.",
+        f"It is {seen.time}." if seen.time != "day" else "",
         "You were told to stay here." if status.staying else "",
         f"You hold: {', '.join(held) or 'nothing'}{' and more' * (len(held) < len(seen.inventory))}.",
+        _sentence("You wear", worn[: room.sights]),
         _listing("In sight", [_person(other) for other in seen.actors[: room.sights]]),
         _listing(
             "On the ground", [f"{i.count} {i.item}, {i.distance:.0f} blocks away" for i in seen.items[: room.sights]]
         ),
+        _sentence("Mobs, by distance", mobs),
+        _sentence("Blocks, by distance", blocks),
+        _listing("Open offers", [_trade(offer) for offer in seen.offers[: room.sights]]),
         _listing("Quoted speech", [_line(situation.name, line, room) for line in recent]),
         _last(situation, room),
+        _listing("By reflex", [clipped(it.result.message, room.line_tokens) for it in seen.reflexes[-room.notes :]]),
         *(_dead_end(outcome, offered, room) for outcome in situation.dead_ends[-2:]),
         _example(offered) if mode == "schema" else "",
         _cue(seen, room),
@@ -115,6 +147,22 @@ def _user(situation: Situation, room: _Room, offered: list[Offer], mode: Mode) -
 
 def _listing(title: str, entries: list[str]) -> str:
     return f"{title}:\n" + "\n".join(f"- {entry}" for entry in entries) if entries else ""
+
+
+def _sentence(title: str, entries: Sequence[str]) -> str:
+    return f"{title}: {', '.join(entries)}." if entries else ""
+
+
+def _point(point: Point) -> str:
+    return str([round(value) for value in point])
+
+
+def _offers(offered: list[Offer], tool: str) -> bool:
+    return any(offer.tool.name == tool for offer in offered)
+
+
+def _trade(offer: SeenOffer) -> str:
+    return f"You have offered {offer.target} {offer.goods}" if offer.own else f"{offer.source} offers you {offer.goods}"
 
 
 def _person(other: SeenActor) -> str:
@@ -169,5 +217,6 @@ def _example(offered: list[Offer]) -> str:
 
 
 def _cue(seen: Observation, room: _Room) -> str:
-    waiting = seen.status.unanswered[: room.sights]
+    offerers = [offer.source for offer in seen.offers if not offer.own]
+    waiting = list(dict.fromkeys([*seen.status.unanswered, *offerers]))[: room.sights]
     return f"{' and '.join(waiting)} awaits your answer. What do you say or do?" if waiting else "What do you do next?"

@@ -1,6 +1,7 @@
 """The provider that asks a language model."""
 
 import asyncio
+import collections
 import dataclasses
 import logging
 import zlib
@@ -16,6 +17,7 @@ from craftlab.npc.models.replies import read_call
 from craftlab.npc.models.service import Fault, Service
 from craftlab.npc.providers.base import Proposal, Provider, Retire
 from craftlab.npc.results import Result, transient
+from craftlab.npc.scenario import Scenario
 from craftlab.npc.tools import allowed_tools
 
 ATTEMPTS = 4
@@ -112,7 +114,14 @@ class Modelled(Provider):
         tools = [t for t in allowed if t.name not in unneeded and (not t.applies or t.applies(actor, seen))]
         dead_ends = actor.dead_ends.current(seen, actor.stage.schedule.now())
         situation = Situation(
-            actor.name, role.persona, role.goal, seen, tools or list(allowed), dead_ends, actor.memory.last_failure
+            actor.name,
+            role.persona,
+            role.goal,
+            seen,
+            tools or list(allowed),
+            dead_ends,
+            actor.memory.last_failure,
+            _blueprints(scenario),
         )
         request = build_request(situation, self._service.mode)
         if not self._warned and not all(text.strip() in request.system for text in (role.persona, role.goal or "")):
@@ -129,3 +138,11 @@ class Modelled(Provider):
         if gave_up or self._marking_time >= MAX_MARKING_TIME or result.code == "conversation_over":
             self._invalid = self._marking_time = 0
             actor.rest()
+
+
+def _blueprints(scenario: Scenario) -> list[str]:
+    counts = {name: collections.Counter(plan.blocks((0, 0, 0)).values()) for name, plan in scenario.blueprints.items()}
+    return [
+        f"{name} ({', '.join(f'{count} {block}' for block, count in blocks.items() if block != 'air')})"
+        for name, blocks in counts.items()
+    ]
