@@ -62,11 +62,14 @@ class Prospector:
         else:
             near = [cell for cell in rest if flat_distance(view.position, cell) <= _PLANNED]
             await self._dig_to(
-                view, [best, *(cell for cell in near if _is_crowded(cell, crowd) <= _is_crowded(best, crowd))]
+                view, names, [best, *(cell for cell in near if _is_crowded(cell, crowd) <= _is_crowded(best, crowd))]
             )
 
-    async def _dig_to(self, view: View, aims: list[Cell]) -> None:
+    async def _dig_to(self, view: View, names: list[str], aims: list[Cell]) -> None:
         ground, legs, tried = await self._plan(view, aims)
+        # What is wanted may lie on the way to a block that only looked nearer, such as the wall of a cave.
+        fruitful = (n for n, leg in enumerate(legs or (), 1) if any(ground[cell].name in names for cell in leg.digs))
+        legs = legs and legs[: next(fruitful, None)]
         if legs and await self._quarry.follow(ground, legs):
             self._failures = 0
         elif not legs or shared(self._actor).working.isdisjoint(cell for leg in legs for cell in leg.digs):

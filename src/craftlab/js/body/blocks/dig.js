@@ -32,7 +32,9 @@ function watchDrops(bot) {
   /** @type {{origin: Vec3, pile: object}[]} */
   const drops = [];
   /** @param {{entityId: number, x: number, y: number, z: number}} packet */
-  const onSpawn = ({ entityId, x, y, z }) => origins.set(entityId, new Vec3(x, y, z));
+  const onSpawn = ({ entityId, x, y, z }) => {
+    origins.set(entityId, new Vec3(x, y, z));
+  };
   /** @param {Entity} entity */
   const onUpdate = (entity) => {
     const origin = origins.get(entity.id);
