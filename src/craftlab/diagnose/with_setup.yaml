@@ -1,30 +1,62 @@
-# Every primitive, on a server that craftlab may set up. It places one wall of three blocks by two.
+# Every primitive, on a server that craftlab may set up. All that it places is within 7 blocks of the origin.
 format: 1
 name: server_check
 world:
   blocks:
     - {from: [3, 0, -1], to: [3, 1, 1], block: stone}
+    - {at: [-2, 0, -3], block: stone}
+    - {at: [-2, 0, -1], block: air}
+    - {at: [-2, 0, 1], block: crafting_table}
+    - {at: [-2, 0, 3], block: oak_door}
+    - {at: [0, 0, 3], block: oak_fence_gate}
+    - {at: [1, 0, -3], block: lever, state: {face: floor}}
+    - {at: [7, 0, -3], block: furnace}
+  chests:
+    - {at: [0, 0, -3]}
+  mobs:
+    - {mob: pig, at: [6, 0, 4]}
+work_areas: [{from: [-2, 0, -3], to: [0, 0, -1]}, {at: [7, 0, -3]}, {from: [5, 0, 3], to: [7, 1, 5]}]
+blueprints:
+  block: {legend: {c: cobblestone}, layers: [c]}
 actors:
   CheckA:
     at: [0, 0, 0]
-    inventory: {paper: 3}
+    inventory: {paper: 3, iron_pickaxe: 1, oak_log: 1, golden_apple: 1}
+    reflexes: []
     script:
-      - move_to: {target: CheckB}
-      - say: {target: CheckB, text: "/not a command, café"}
-      - wait_for: {heard: {from: CheckB}}
-        seconds: 10
+      - gather: {block: stone}
+      - build: {blueprint: block, position: [-2, 0, -1]}
+      - craft: {item: oak_planks}
+      - craft: {item: bowl}
+      - store: {item: bowl, position: [0, 0, -3]}
+      - take: {item: bowl, position: [0, 0, -3]}
+      - use_block: {position: [-2, 0, 3]}
+      - use_block: {position: [0, 0, 3]}
+      - use_block: {position: [1, 0, -3]}
+      - eat: {item: golden_apple}
       - drop_item: {item: paper}
       - wait: {ticks: 20}
       - pick_up: {item: paper}
+      - {wait_for: {heard: {from: CheckB}}, seconds: 60}
+      - move_to: {target: CheckB}
+      - say: {target: CheckB, text: "/not a command, café"}
+      - {wait_for: {heard: {from: CheckB}}, seconds: 10}
       - give_item: {target: CheckB, item: paper, count: 2}
   CheckB:
     at: [6, 0, 0]
+    inventory: {diamond_axe: 1, raw_iron: 1, oak_planks: 1, shield: 1}
+    reflexes: []
     script:
-      - wait_for: {heard: {from: CheckA}}
+      - attack: {mob: pig, seconds: 20}
+      - equip: {item: shield}
+      - smelt: {item: iron_ingot}
+      - say: {text: Ready.}
+      - {wait_for: {heard: {from: CheckA}}, seconds: 60}
       - look_at_actor: {target: CheckA}
       - reply_to: {source: CheckA, text: Heard.}
+limits: {seconds: 180}
 checks:
-  place blocks: {block: {at: [3, 1, 0], is: stone}}
+  set blocks: {block: {at: [3, 1, 0], is: stone}}
   walk: {approached: {actor: CheckA, target: CheckB, within: 1}}
   chat: {heard: {by: CheckB, from: CheckA, contains: "/not a command, café"}}
   reply: {did: {actor: CheckB, tool: reply_to, code: replied}}
@@ -32,3 +64,13 @@ checks:
   drop: {did: {actor: CheckA, tool: drop_item}}
   pick up: {did: {actor: CheckA, tool: pick_up}}
   give: {did: {actor: CheckA, tool: give_item}}
+  dig: [did: {actor: CheckA, tool: gather}, block: {at: [-2, 0, -3], is: air}]
+  place: {built: {blueprint: block, at: [-2, 0, -1]}}
+  craft by hand: {did: {actor: CheckA, tool: craft, contains: planks}}
+  craft at a table: {did: {actor: CheckA, tool: craft, contains: bowl}}
+  chest: [did: {actor: CheckA, tool: store}, did: {actor: CheckA, tool: take}]
+  furnace: {did: {actor: CheckB, tool: smelt}}
+  door, gate and lever: {did: {actor: CheckA, tool: use_block, code: used, times: 3}}
+  eat: {did: {actor: CheckA, tool: eat}}
+  equip: {did: {actor: CheckB, tool: equip}}
+  attack: {did: {actor: CheckB, tool: attack}}
