@@ -69,9 +69,11 @@ def evaluate(
     version: options.Version = None,
     jar: options.Jar = None,
     accept_eula: options.AcceptEula = False,
+    ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
     """Compare models on scenarios, in lockstep. To resume, repeat the command with the same --out."""
+    from craftlab.core.cluster import open_cluster
     from craftlab.core.signals import run_interruptibly
     from craftlab.npc.evals.evaluation import Evaluation
     from craftlab.npc.loading import load_scenario, with_tasks
@@ -82,7 +84,8 @@ def evaluate(
         run_interruptibly(load_scenario(name, game_version=choice.expected_version)) for name in with_tasks(scenarios)
     ]
     evaluation = Evaluation([models.capped(s, context) for s in loaded], chosen, repeats, seed, choice, trust)
-    summary, folder = run_interruptibly(evaluation.run(out))
+    with open_cluster(ray) as cluster:
+        summary, folder = run_interruptibly(evaluation.run(out, cluster))
     if as_json:
         show_json({"eval_dir": folder, **summary.model_dump(exclude={"format"})})
         return
@@ -90,6 +93,8 @@ def evaluate(
         _show_score(result)
     if summary.spent.calls:
         show(f"in all, unscored runs included: {spending(summary.spent, None)}")
+    if summary.lost_runs:
+        show(f"runs lost on the cluster: {summary.lost_runs}. What each spent, up to its caps, is not counted.")
     show(f"evaluation folder: {folder}")
 
 

@@ -46,13 +46,16 @@ def league(
 
 
 @app.command()
-def promote(policy: duels.Policy, as_json: options.Json = False) -> None:
+def promote(policy: duels.Policy, ray: options.Ray = None, as_json: options.Json = False) -> None:
     """Make a policy the champion, if held-out matches show that it is better. Exit status 1 if they do not."""
     require_extra("pvp")
+    from craftlab.core.cluster import open_cluster
     from craftlab.learning.policies import find_policy
     from craftlab.learning.promotion import promote
 
-    report = promote(find_policy(policy))
+    challenger = find_policy(policy)
+    with open_cluster(ray) as cluster:
+        report = promote(challenger, cluster)
     _show_report(report, as_json)
     raise typer.Exit(int(report.verdict != "promoted"))
 

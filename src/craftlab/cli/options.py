@@ -37,6 +37,7 @@ TrainingSeconds = Annotated[float | None, typer.Option(metavar="N", help="Train 
 RunSeed = Annotated[int | None, typer.Option(min=0, max=2**31 - 1, help="[default: 0]")]
 Resume = Annotated[Path | None, typer.Option(metavar="DIR", help="Continue this run, in place or in --out.")]
 Device = Annotated[str, typer.Option(metavar="D", help="cpu, cuda, mps or auto.")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on the Ray cluster with this head, or `local`.")]
 
 EpisodesOut = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The folder to add episodes to. [default: episodes in CRAFTLAB_HOME]")

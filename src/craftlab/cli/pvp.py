@@ -33,14 +33,18 @@ def evaluate(
     arena_size: duels.ArenaSize = None,
     match_seconds: duels.MatchSeconds = None,
     regeneration: duels.Regeneration = None,
+    ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
     """Play matches in the simulator, on seeds that training never draws."""
     settings = duels.settings(context)
     require_extra("pvp")
+    from craftlab.core.cluster import open_cluster
     from craftlab.learning.cloning.simulated import evaluate, find_player
 
-    result = evaluate(find_player(policy), find_player(opponent), matches, seed, settings)
+    players = find_player(policy), find_player(opponent)
+    with open_cluster(ray) as cluster:
+        result = evaluate(*players, matches, seed, settings, cluster)
     if as_json:
         show_json(result.model_dump())
         return

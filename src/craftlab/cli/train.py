@@ -51,6 +51,7 @@ def train(
     arena_size: duels.ArenaSize = None,
     match_seconds: duels.MatchSeconds = None,
     regeneration: duels.Regeneration = None,
+    ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
     """Train a planner with PPO. Ctrl-C writes a checkpoint and stops."""
@@ -59,14 +60,14 @@ def train(
     allowed = seconds or (math.inf if updates else DEFAULT_SECONDS)
     duels.settings(context)  # a wrong one is refused before the slow imports
     require_extra("pvp")
+    from craftlab.core.cluster import open_cluster
     from craftlab.core.signals import on_interrupt
     from craftlab.learning import training
     from craftlab.learning.checkpoints import checkpoint_name
     from craftlab.learning.requests import Request
 
     request = Request(out, resume, seed, duels.given_settings(context), origin, opponent or [], device)
-    trainer, run = request.open()
-    interrupted, began = False, trainer.seconds
+    interrupted = False
 
     def interrupt() -> None:
         nonlocal interrupted
@@ -75,23 +76,28 @@ def train(
     def share_done() -> float:
         return max((trainer.seconds - began) / allowed, trainer.updates / (updates or math.inf))
 
-    show(f"Training in {run}", stderr=True)
-    with on_interrupt(interrupt):
-        events = training.train(trainer, run, lambda: interrupted or share_done() >= 1)
-        last = _watch((event, share_done()) for event in events)
+    with open_cluster(ray) as cluster:
+        trainer, run = request.open(cluster)
+        began = trainer.seconds
+        show(f"Training in {run}", stderr=True)
+        with on_interrupt(interrupt):
+            events = training.train(trainer, run, lambda: interrupted or share_done() >= 1)
+            last = _watch((event, share_done()) for event in events)
     if as_json:
         where = {"run_dir": run, "checkpoint": run / checkpoint_name(last.updates), "interrupted": interrupted}
         show_json(where | last.model_dump(mode="json", exclude={"format", "pool"}))
     else:
         _show_result(last, run)
         if interrupted:
-            show_how_to_resume(["pvp", "train"], run, began + allowed - last.seconds, device, updates=updates)
+            show_how_to_resume(["pvp", "train"], run, began + allowed - last.seconds, device, updates=updates, ray=ray)
     raise typer.Exit(130 if interrupted else 0)
 
 
-def show_how_to_resume(command: list[str], run: Path, seconds_left: float, device: str, **limits: int | None) -> None:
+def show_how_to_resume(
+    command: list[str], run: Path, seconds_left: float, device: str, **given: int | str | None
+) -> None:
     seconds = seconds_left < math.inf and max(math.ceil(seconds_left), 1)
-    kept = {"resume": run, **limits, "seconds": seconds, "device": device != "cpu" and device}
+    kept = {"resume": run, **given, "seconds": seconds, "device": device != "cpu" and device}
     words = [*command, *(f"--{name}={value}" for name, value in kept.items() if value)]
     show(("Interrupted.", "yellow"), f" Go on with: craftlab {shlex.join(words)}")
 

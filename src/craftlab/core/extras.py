@@ -19,6 +19,7 @@ EXTRAS = {
     "llm": ("pydantic_ai", "openai", "anthropic", "google.genai", "json_repair"),
     "mcp": ("mcp", "uvicorn"),
     "pvp": ("numpy", "numba", "gymnasium", "pettingzoo", "PIL", "safetensors", "simplejpeg", "tensorboard", "torch"),
+    "ray": ("ray",),
     "worker": ("grpc", "grpc_health", "grpc_reflection", "google.protobuf"),
 }
 

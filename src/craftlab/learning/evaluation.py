@@ -8,8 +8,10 @@ from craftlab.combat.matches import DRAWN, LOST, WON, play
 from craftlab.combat.seeds import Purpose, series
 from craftlab.combat.settings import TICKS_PER_SECOND, Settings
 from craftlab.combat.tactics.planner import Planner
+from craftlab.core.cluster import Cluster
 from craftlab.core.intervals import wilson
 from craftlab.core.records import Record
+from craftlab.learning import spreading
 from craftlab.learning.checkpoints import PolicyName, Score
 from craftlab.learning.policies import Policy
 
@@ -40,8 +42,12 @@ class Evaluation(Record):
     settings: Settings
 
 
-def evaluate(policy: Policy, opponent: Policy, matches: int, seed: int, settings: Settings) -> Evaluation:
-    results = play(policy.planner, opponent.planner, series(Purpose.EVALUATION, seed, matches), settings)
+def evaluate(
+    policy: Policy, opponent: Policy, matches: int, seed: int, settings: Settings, cluster: Cluster | None = None
+) -> Evaluation:
+    results = spreading.play(
+        policy.planner, opponent.planner, series(Purpose.EVALUATION, seed, matches), settings, cluster
+    )
     return summed_up(results, policy.named(), opponent.named(), seed, settings)
 
 

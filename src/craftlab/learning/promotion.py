@@ -3,19 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from craftlab.combat.matches import WON, play
+from craftlab.combat.matches import WON
 from craftlab.combat.names import BUILT_IN
 from craftlab.combat.seeds import Purpose, series
 from craftlab.combat.settings import Settings
+from craftlab.core.cluster import Cluster
 from craftlab.learning import gate
 from craftlab.learning.evaluation import score_of
 from craftlab.learning.league import Champion, League, PoolScore, Report, changing_league, keep, now, write_league
 from craftlab.learning.policies import Policy, champion_policy, find_policy
+from craftlab.learning.spreading import play
 
 POOL_CHAMPIONS = 6
 
 
-def promote(challenger: Policy) -> Report:
+def promote(challenger: Policy, cluster: Cluster | None = None) -> Report:
     """The league is held throughout, so a second challenger meets whoever is champion after the first."""
     with changing_league() as league:
         incumbent = champion_policy(league.generation())
@@ -24,7 +26,7 @@ def promote(challenger: Policy) -> Report:
         league.reports.append(report)
         write_league(league)
 
-        judge(report, challenger, incumbent, pool)
+        judge(report, challenger, incumbent, pool, cluster)
         if report.verdict == "promoted" and challenger.id == incumbent.id:
             report.verdict = "not_better"  # the test's error rate, in the one case where it is known to have erred
         if report.verdict == "promoted":
@@ -50,13 +52,15 @@ def opened(attempt: int, challenger: Policy, incumbent: Policy) -> Report:
     return Report(attempt=attempt, started=now(), first_seed=first_seed, **names)
 
 
-def judge(report: Report, challenger: Policy, incumbent: Policy, pool: list[Policy]) -> None:
+def judge(
+    report: Report, challenger: Policy, incumbent: Policy, pool: list[Policy], cluster: Cluster | None = None
+) -> None:
     """Play the attempt's matches, and fill in the report."""
     settings, seeds = Settings(), series(Purpose.PROMOTION, report.attempt, gate.MOST_MATCHES)
     title_seeds, pool_seeds = np.split(seeds, [gate.MOST_MATCHES - 2 * gate.POOL_MATCHES])
 
     # All are played at once, since that takes a moment. The test reads them in order and no further than it needs.
-    outcomes = play(challenger.planner, incumbent.planner, title_seeds, settings).outcome
+    outcomes = play(challenger.planner, incumbent.planner, title_seeds, settings, cluster).outcome
     pairs, report.log_likelihood_ratio = gate.sequential_test(_pair_wins(outcomes))
     outcomes = outcomes[: 2 * pairs]
     report.against_incumbent = score_of(outcomes, incumbent.name, settings)
@@ -68,7 +72,8 @@ def judge(report: Report, challenger: Policy, incumbent: Policy, pool: list[Poli
     for place, opponent in enumerate(pool):
         share = pool_seeds[place * each : (place + 1) * each]
         mine, theirs = (
-            _pair_wins(play(it.planner, opponent.planner, share, settings).outcome) for it in (challenger, incumbent)
+            _pair_wins(play(it.planner, opponent.planner, share, settings, cluster).outcome)
+            for it in (challenger, incumbent)
         )
         report.pool.append(
             PoolScore(opponent=opponent.name, matches=each, challenger_wins=sum(mine), incumbent_wins=sum(theirs))

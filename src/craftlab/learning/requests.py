@@ -7,6 +7,7 @@ from typing import Any
 from craftlab.combat.names import SPARRING
 from craftlab.combat.settings import Settings
 from craftlab.combat.tactics.planner import built_in
+from craftlab.core.cluster import Cluster
 from craftlab.core.errors import InputError
 from craftlab.learning.checkpoints import find_checkpoint
 from craftlab.learning.config import TrainingConfig
@@ -27,9 +28,10 @@ class Request:
     opponents: list[str]
     device: str
 
-    def open(self) -> tuple[Trainer, Path]:
+    def open(self, cluster: Cluster | None = None) -> tuple[Trainer, Path]:
         backend = pick_backend(self.device)
         trainer, run = self._resumed(self.resume, backend) if self.resume else self._fresh(backend)
+        trainer.cluster = cluster
         trainer.warm_up()
         return trainer, run
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from craftlab.combat.compiled import F32, F64, I32, Flag, Struct, copy, entry, new, several
+from craftlab.combat.compiled import F32, F64, I32, Flag, Struct, copy, entry, layout, new, several
 from craftlab.combat.duel import UNDECIDED, Duel, configure, start
 from craftlab.combat.matches import outcome, standing, step
 from craftlab.combat.seeds import Purpose, match_seeds
@@ -18,7 +18,10 @@ from craftlab.combat.settings import MAX_LATENCY_MS, TICKS_PER_SECOND
 from craftlab.combat.tactics.network import Inputs
 from craftlab.combat.tactics.planner import TICKS_PER_STEP, Planner, lined_up, plan
 from craftlab.combat.threads import in_shares
+from craftlab.core.cluster import Cluster, Job
+from craftlab.core.records import Record
 from craftlab.learning.config import TrainingConfig
+from craftlab.learning.spreading import packed, unpacked
 
 _WITHOUT_LATENCY = 0.4  # the share of matches, since that is how a server on this machine or a LAN plays
 _SHORT_MATCH_STEPS = 16  # a lane of matches that are shorter than this on average ends before its steps are used
@@ -58,6 +61,7 @@ def gather(
     config: TrainingConfig,
     random: np.random.Generator,
     threads: int | None = None,
+    cluster: Cluster | None = None,
 ) -> Experience:
     shape = config.lanes, max(config.lane_steps // _SHORT_MATCH_STEPS, 1)
     fixtures = several(Fixture, shape[0] * shape[1]).reshape(shape)
@@ -66,10 +70,48 @@ def gather(
     drawn = random.uniform(0, MAX_LATENCY_MS, shape) * (random.random(shape) > _WITHOUT_LATENCY)
     latency_ms = drawn if config.vary_latency else config.settings.latency_ms
     fixtures.latency = latency_ms * TICKS_PER_SECOND / 1000
+    if cluster is None:
+        return _play_lanes(learner, opponents, fixtures, config, threads)
 
+    planners = packed(lined_up([learner, *opponents]))
+    shares = [fixtures[share] for share in cluster.shares(config.lanes, config.lanes)]
+    answers = cluster.run_all(
+        [Lanes(planners=planners, fixtures=packed(it), count=len(it), config=config) for it in shares]
+    )
+    return Experience(
+        unpacked(Step, *(it.steps for it in answers)), unpacked(Fixture, *(it.fixtures for it in answers))
+    )
+
+
+class Gathered(Record):
+    steps: bytes
+    fixtures: bytes
+
+
+class Lanes(Job[Gathered]):
+    """Some of an update's lanes. All chance has been drawn, so the experience is the same on any machine."""
+
+    planners: bytes
+    """The learner, then its opponents."""
+    fixtures: bytes
+    count: int
+    config: TrainingConfig
+
+    def run(self) -> Gathered:
+        learner, *opponents = unpacked(Planner, self.planners)
+        fixtures = unpacked(Fixture, self.fixtures).reshape(self.count, -1)
+        steps, played = _play_lanes(learner, opponents, fixtures, self.config, threads=1)
+        return Gathered(steps=packed(steps), fixtures=packed(played.astype(layout(Fixture))))
+
+
+def _play_lanes(
+    learner: Planner, opponents: Sequence[Planner], fixtures: Any, config: TrainingConfig, threads: int | None
+) -> Experience:
+    """`fixtures` has a row for each lane."""
+    lanes = len(fixtures)
     room = config.lane_steps + config.settings.match_seconds * TICKS_PER_SECOND // TICKS_PER_STEP
-    steps = several(Step, config.lanes * room)
-    lineup, used = lined_up(opponents), [(0, 0)] * config.lanes
+    steps = several(Step, lanes * room)
+    lineup, used = lined_up(opponents), [(0, 0)] * lanes
 
     def work(share: slice) -> None:
         duel = new(Duel)
@@ -77,7 +119,7 @@ def gather(
         for lane in range(share.start, share.stop):
             used[lane] = _play_lane(duel, learner, lineup, fixtures[lane], steps[lane * room :], config.lane_steps)
 
-    in_shares(work, config.lanes, threads)
+    in_shares(work, lanes, threads)
     raw, count = steps.view(np.uint8).reshape(len(steps), -1), 0  # NumPy would copy records field by field
     for lane, (taken, _) in enumerate(used):
         raw[count : count + taken] = raw[lane * room : lane * room + taken]

@@ -15,6 +15,7 @@ from craftlab.combat.matches import DRAWN, WON
 from craftlab.combat.names import INTENTS, TRAINING_POOL
 from craftlab.combat.tactics.network import get_weights, set_weights, weight_shapes
 from craftlab.combat.tactics.planner import built_in, trained
+from craftlab.core.cluster import Cluster
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.learning.adam import Trainee
 from craftlab.learning.checkpoints import (
@@ -54,6 +55,8 @@ class Trainer:
         self.pool = Pool([Member(name, built_in(name)) for name in TRAINING_POOL])
         self.parent: PolicyName | None = None
         self.origin: PolicyName | None = None
+        self.cluster: Cluster | None = None
+        """Where the matches of an update are played, if not here."""
 
     def face_only(self, opponents: Sequence[Policy]) -> None:
         self.pool = Pool([Member(name, it.planner) for name, it in _by_pool_name(opponents).items()])
@@ -73,7 +76,9 @@ class Trainer:
 
     def warm_up(self) -> None:
         """Compile all that training calls, on a trainer of its own, so that none of a run's time goes on it."""
-        spare = Trainer(self.config.model_copy(update={"lanes": 1, "lane_steps": 1}), self._provenance.backend)
+        lanes = min(self.cluster.cores, self.config.lanes) if self.cluster else 1
+        spare = Trainer(self.config.model_copy(update={"lanes": lanes, "lane_steps": 1}), self._provenance.backend)
+        spare.cluster = self.cluster
         spare.update()
         validate(spare.pool.members[0].planner, spare.pool.members[0].planner, "", 1, self.config.settings)
 
@@ -84,7 +89,7 @@ class Trainer:
             trained(self.learner.actor.weights(), sample=True),
             [it.planner for it in self.pool.members],
         )
-        experience = gather(sampling, opponents, self.pool.chances(), self.config, random, self.threads)
+        experience = gather(sampling, opponents, self.pool.chances(), self.config, random, self.threads, self.cluster)
         return self.learn_from(experience, time.perf_counter() - began, random)
 
     def learn_from(self, experience: Experience, seconds: float, random: np.random.Generator | None = None) -> Metrics:

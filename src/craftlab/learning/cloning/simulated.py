@@ -1,25 +1,32 @@
 """Matches in the simulator in which either side may be a clone, which gets the rendered picture and nothing else."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
 from craftlab.combat.compiled import several
+from craftlab.combat.matches import Result
 from craftlab.combat.pixels.stage import MINE, THEIRS, Stage
 from craftlab.combat.rules.angles import DEGREES_PER_COUNT
 from craftlab.combat.rules.movement import Input
 from craftlab.combat.seeds import Purpose, series
 from craftlab.combat.settings import Settings
+from craftlab.combat.tactics.planner import Planner, lined_up
+from craftlab.core.cluster import Cluster, Job
+from craftlab.core.records import Record
 from craftlab.learning import evaluation
 from craftlab.learning.checkpoints import find_checkpoint, method_of
 from craftlab.learning.cloning.sight import Recent
 from craftlab.learning.cloning.steps import KEYS
 from craftlab.learning.evaluation import Evaluation
 from craftlab.learning.policies import Policy, find_policy, is_a_name
+from craftlab.learning.spreading import Results, packed, unpacked
 
 if TYPE_CHECKING:
+    from craftlab.learning.cloning.network import Mechanics
     from craftlab.learning.cloning.weights import Cloned
 
 Player: TypeAlias = "Policy | Cloned"
@@ -38,7 +45,11 @@ def hands(player: Player, stage: Stage, side: int) -> Callable[[], Any]:
     """Gives a function for each tick's `Input` records."""
     if isinstance(player, Policy):
         return lambda: stage.keys_of(player.planner, side)
-    network, rows, recent = player.network, stage.playing, Recent.empty(len(stage.playing))
+    return _clone_hands(player.network, stage, side)
+
+
+def _clone_hands(network: "Mechanics", stage: Stage, side: int) -> Callable[[], Any]:
+    rows, recent = stage.playing, Recent.empty(len(stage.playing))
     random = np.random.default_rng(side)
 
     def act() -> Any:
@@ -56,15 +67,52 @@ def hands(player: Player, stage: Stage, side: int) -> Callable[[], Any]:
     return act
 
 
-def evaluate(player: Player, opponent: Player, matches: int, seed: int, settings: Settings) -> Evaluation:
+def evaluate(
+    player: Player, opponent: Player, matches: int, seed: int, settings: Settings, cluster: Cluster | None = None
+) -> Evaluation:
     if isinstance(player, Policy) and isinstance(opponent, Policy):
-        return evaluation.evaluate(player, opponent, matches, seed, settings)
-    seeds, results = series(Purpose.EVALUATION, seed, matches), []
-    for first in range(0, matches, _MATCHES_AT_ONCE):
-        stage = Stage(seeds[first : first + _MATCHES_AT_ONCE], settings)
-        mine, theirs = hands(player, stage, MINE), hands(opponent, stage, THEIRS)
+        return evaluation.evaluate(player, opponent, matches, seed, settings, cluster)
+    # A clone's chances are drawn for a whole batch, so the batches are the same whatever the number of workers.
+    seeds = series(Purpose.EVALUATION, seed, matches)
+    sides = _Side.of(player), _Side.of(opponent)
+    batches = [
+        Batch(sides=sides, seeds=seeds[first : first + _MATCHES_AT_ONCE].tolist(), settings=settings)
+        for first in range(0, matches, _MATCHES_AT_ONCE)
+    ]
+    answers = cluster.run_all(batches) if cluster else [batch.run() for batch in batches]
+    results = unpacked(Result, *(answer.results for answer in answers))
+    return evaluation.summed_up(results, player.named(), opponent.named(), seed, settings)
+
+
+class _Side(Record):
+    cloned: bool
+    data: bytes
+    """A clone's weights, or a planner."""
+
+    @classmethod
+    def of(cls, player: Player) -> Self:
+        if isinstance(player, Policy):
+            return cls(cloned=False, data=packed(lined_up([player.planner])))
+        from craftlab.learning.cloning.weights import packed_network
+
+        return cls(cloned=True, data=packed_network(player.network))
+
+    def hands(self, stage: Stage, side: int) -> Callable[[], Any]:
+        if not self.cloned:
+            return functools.partial(stage.keys_of, unpacked(Planner, self.data)[0], side)
+        from craftlab.learning.cloning.weights import unpacked_network
+
+        return _clone_hands(unpacked_network(self.data), stage, side)
+
+
+class Batch(Job[Results]):
+    sides: tuple[_Side, _Side]
+    seeds: list[int]
+    settings: Settings
+
+    def run(self) -> Results:
+        stage = Stage(np.array(self.seeds, np.int64), self.settings)
+        mine, theirs = self.sides[0].hands(stage, MINE), self.sides[1].hands(stage, THEIRS)
         while len(stage.playing):
             stage.advance(mine(), theirs())
-        results.append(stage.results())
-    joined = np.concatenate(results).view(np.recarray)
-    return evaluation.summed_up(joined, player.named(), opponent.named(), seed, settings)
+        return Results(results=packed(stage.results()))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import safetensors.numpy
 import torch
 
 from craftlab.learning.checkpoints import POLICY, PolicyName, find_checkpoint
@@ -28,6 +29,16 @@ def load_clone(folder: Path) -> Cloned:
     cloned = Cloned(str(folder), read_clone(checkpoint), Mechanics().requires_grad_(False))
     load_into(cloned.network, checkpoint / POLICY)
     return cloned
+
+
+def packed_network(network: Mechanics) -> bytes:
+    return safetensors.numpy.save(arrays(network))
+
+
+def unpacked_network(data: bytes) -> Mechanics:
+    network = Mechanics().requires_grad_(False)
+    network.load_state_dict({name: torch.tensor(values) for name, values in safetensors.numpy.load(data).items()})
+    return network
 
 
 def arrays(network: Mechanics) -> dict[str, Floats]:

@@ -9,21 +9,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from craftlab.core.cluster import Cluster
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.extras import require_extra
 from craftlab.core.locks import sole_writer
 from craftlab.core.paths import output_folder
 from craftlab.core.records import Record, read_record, write_atomically, write_record
-from craftlab.core.sealed import CHECKSUMS, is_sealed, seal, seal_problems
+from craftlab.core.sealed import CHECKSUMS, clear_partials, is_sealed, seal, seal_problems
 from craftlab.npc.casting import with_model
 from craftlab.npc.evals.design import Design, design_of
 from craftlab.npc.evals.scoring import Row, Score, Trial, as_csv, row_of, score
+from craftlab.npc.evals.sending import Playing, play, play_on, sent_note
 from craftlab.npc.events import EVENTS, read_events
-from craftlab.npc.lockstep import Lockstep
-from craftlab.npc.models.endpoints import ModelRefused, Trust, endpoint_for
+from craftlab.npc.models.endpoints import Trust, endpoint_for
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.models.settings import ModelChoice
-from craftlab.npc.run import Plan, run_scenario
 from craftlab.npc.scenario import Scenario
 from craftlab.npc.transcript import SCENARIO, read_scenario, transcribe
 from craftlab.server.choice import ServerChoice
@@ -40,6 +40,8 @@ class Summary(Record):
     results: list[Score]
     spent: Spend
     """By every run, scored or not."""
+    lost_runs: int = 0
+    """Sent to a cluster and never returned, so what they spent is not known."""
 
 
 @dataclass
@@ -50,12 +52,16 @@ class Evaluation:
     seed: int
     server: ServerChoice
     trust: Trust
-    _spent: Spend = field(default_factory=Spend, init=False)
+    _spent: dict[str, Spend] = field(default_factory=dict, init=False)
+    """By run, so that the sum does not depend on which ended first."""
+    _lost: int = field(default=0, init=False)
 
-    async def run(self, out: Path | None) -> tuple[Summary, Path]:
+    async def run(self, out: Path | None, cluster: Cluster | None = None) -> tuple[Summary, Path]:
         """If `out` holds this same evaluation, only what is missing is run."""
         if self.server.kind == "existing":
             raise InputError("Each run of an evaluation needs a fresh server: choose embedded, jar or docker.")
+        if cluster and self.server.jar:
+            raise InputError("--jar names a file that workers do not have. With --ray, use --game-version.")
         if self.models or any(scenario.has_models for scenario in self.scenarios):
             require_extra("llm")
         for model in self.models:
@@ -66,63 +72,98 @@ class Evaluation:
             out.resolve() if out and (out / DESIGN).exists() else output_folder(out, "evals", self.scenarios[0].name)
         )
         with _opened(folder, design):
-            rows: list[Row] = []
             if any(cast[0].has_models for cast in casts):
                 most = self.repeats * sum(scenario.limits.cost for cast in casts for scenario in cast)
                 log.info("At known prices, the caps on these runs add up to $%g.", most)
             # Models take turns, so that a change in a service over time falls on all of them alike.
-            for repeat, (s, cast), (m, label) in itertools.product(
-                range(self.repeats), enumerate(casts), enumerate(design.labels())
-            ):
-                trial = Trial(
-                    scenario=cast[m].name,
-                    model=label,
-                    repeat=repeat,
-                    seed=self.seed + repeat,
-                    attempt=0,
-                    run_dir=f"runs/s{s}-m{m}-r{repeat}",
+            trials = [
+                (
+                    Trial(
+                        scenario=cast[m].name,
+                        model=label,
+                        repeat=repeat,
+                        seed=self.seed + repeat,
+                        attempt=0,
+                        run_dir=f"runs/s{s}-m{m}-r{repeat}",
+                    ),
+                    cast[m],
                 )
-                try:
-                    await self._settle(folder, trial, cast[m], rows)
-                finally:
-                    write_atomically(folder / "results.csv", as_csv(rows))
+                for repeat, (s, cast), (m, label) in itertools.product(
+                    range(self.repeats), enumerate(casts), enumerate(design.labels())
+                )
+            ]
+            rows = await self._settle_all(folder, trials, cluster)
             summary = Summary(
                 results=[score(name, label, rows) for name in design.scenarios for label in design.labels()],
-                spent=self._spent,
+                spent=sum((self._spent[row.run_dir] for row in rows), Spend()),
+                lost_runs=self._lost,
             )
             write_record(folder / "summary.json", summary)
         seal(folder)
         return summary, folder
 
-    async def _settle(self, folder: Path, first: Trial, scenario: Scenario, rows: list[Row]) -> None:
-        """Add a row for each attempt, up to the one that is scored."""
+    async def _settle_all(
+        self, folder: Path, trials: list[tuple[Trial, Scenario]], cluster: Cluster | None
+    ) -> list[Row]:
+        """One at a time here, or one for each of a cluster's cores. The rows are in the trials' order either way."""
+        found: list[list[Row]] = [[] for _ in trials]
+        waiting = zip(trials, found, strict=True)
+
+        async def take_turns() -> None:
+            for (trial, scenario), rows in waiting:
+                try:
+                    await self._settle(folder, trial, scenario, rows, cluster)
+                finally:
+                    write_atomically(folder / "results.csv", as_csv([*itertools.chain(*found)]))
+
+        if cluster is None:
+            await take_turns()
+        else:
+            try:
+                async with asyncio.TaskGroup() as group:
+                    for _ in range(cluster.cores):
+                        group.create_task(take_turns())
+            except ExceptionGroup as errors:
+                raise errors.exceptions[0] from None
+        return [*itertools.chain(*found)]
+
+    async def _settle(
+        self, folder: Path, first: Trial, scenario: Scenario, rows: list[Row], cluster: Cluster | None
+    ) -> None:
+        """Add a row for each attempt that left a folder, up to the one that is scored."""
         spoiled = 0
         for attempt in itertools.count():
             trial = first.model_copy(update={"attempt": attempt, "run_dir": f"{first.run_dir}-a{attempt}"})
-            where, run = folder / trial.run_dir, None
-            if not where.exists():
-                run = await run_scenario(
-                    Plan(scenario, self.server, where, trial.seed, trust=self.trust, schedule=Lockstep(trial.seed))
-                )
-            if not ((where / EVENTS).exists() and (where / SCENARIO).exists()):
-                continue  # killed before it began
-            if is_sealed(where) and (problems := seal_problems(where)):
-                raise InputError(f"{where} cannot be scored: {problems[0]}")
-            events = read_events(where)
-            transcript = transcribe(read_scenario(where), events)
-            rows.append(row := row_of(trial, transcript, events))
-            self._spent += transcript.usage
-            if run:
-                log.info("%s, %s, seed %d: %s", trial.scenario, trial.model, trial.seed, row.outcome)
-                spoiled += row.outcome == "spoiled"
-                if run.interrupted:
+            where, ending = folder / trial.run_dir, None
+            if not (where.exists() or sent_note(where).exists()):
+                if cluster:
+                    ending = await play_on(cluster, Playing.of(scenario, self.server, trial.seed, self.trust), where)
+                else:
+                    ending = await play(scenario, self.server, where, trial.seed, self.trust)
+            if (where / EVENTS).exists() and (where / SCENARIO).exists():
+                rows.append(self._row(trial, where))
+                outcome, why = str(rows[-1].outcome), rows[-1].why
+            else:  # killed before it began, or lost on a cluster
+                self._lost += sent_note(where).exists()
+                outcome, why = "lost", (ending and ending.lost) or ""
+            if ending:
+                log.info("%s, %s, seed %d: %s", trial.scenario, trial.model, trial.seed, outcome)
+                spoiled += outcome not in ("passed", "failed")
+                if ending.interrupted and not cluster:
                     raise asyncio.CancelledError
-                if isinstance(run.error, ModelRefused | InputError):
-                    raise run.error
+                ending.raise_refusal()
                 if spoiled >= MAX_SPOILED:
-                    raise SystemFault(f"{MAX_SPOILED} runs in a row were spoiled by faults. The last: {row.why}")
-            if row.outcome in ("passed", "failed"):
+                    raise SystemFault(f"{MAX_SPOILED} runs in a row were spoiled by faults. The last: {why}")
+            if outcome in ("passed", "failed"):
                 return
+
+    def _row(self, trial: Trial, where: Path) -> Row:
+        if is_sealed(where) and (problems := seal_problems(where)):
+            raise InputError(f"{where} cannot be scored: {problems[0]}")
+        events = read_events(where)
+        transcript = transcribe(read_scenario(where), events)
+        self._spent[trial.run_dir] = transcript.usage
+        return row_of(trial, transcript, events)
 
 
 @contextlib.contextmanager
@@ -135,6 +176,7 @@ def _opened(folder: Path, design: Design) -> Iterator[None]:
                 raise InputError(f"{folder} cannot be continued: {problems[0]}")
             (folder / CHECKSUMS).unlink()
         write_record(folder / DESIGN, design)
+        clear_partials(folder / "runs")
         try:
             yield
         except BaseException:

@@ -1,0 +1,106 @@
+"""What --ray costs: each command here and on two one-core nodes on loopback, and the figures for the arithmetic.
+
+The two sides take turns, and a ratio is the median over the rounds. Run it on two cores, so that both have the same.
+"""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+
+from craftlab.combat.compiled import layout
+from craftlab.combat.matches import Result, play
+from craftlab.combat.settings import Settings
+from craftlab.combat.tactics.planner import Planner, built_in, lined_up, trained
+from craftlab.core.cluster import open_cluster
+from craftlab.learning.config import TrainingConfig
+from craftlab.learning.policies import find_policy
+from craftlab.learning.rollouts import gather
+from craftlab.learning.spreading import Matches, packed
+from craftlab.learning.trainer import Trainer
+
+from ray_nodes import TwoNodes
+from support import report
+
+ROUNDS, UPDATES, MATCHES, RUNS = 3, 20, 20_000, 2
+COMMANDS = {
+    f"pvp train, {UPDATES} updates": (["pvp", "train", "--updates", UPDATES], 0),
+    f"pvp eval, {MATCHES:,} matches": (["pvp", "eval", "champion", "--matches", MATCHES], 0),
+    "pvp promote": (["pvp", "promote", "scripted:veteran"], 1),
+    f"npc eval, {RUNS} runs": (["npc", "eval", "conversation", "--repeats", RUNS], 0),
+}
+
+
+def timed(work, *arguments, **options):
+    began = time.perf_counter()
+    result = work(*arguments, **options)
+    return time.perf_counter() - began, result
+
+
+def compare(name, pairs):
+    here, there = (statistics.median(side) for side in zip(*pairs, strict=True))
+    ratios = sorted(theirs / ours for ours, theirs in pairs)
+    spread = f"{statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+    print(f"{name:32} here {here:6.3f} s, on Ray {there:6.3f} s, ratio {spread}", flush=True)
+
+
+def commands(address):
+    for name, (command, status) in COMMANDS.items():
+        rounds = [
+            [timed(report, *command, *more, status=status) for more in ([], ["--ray", address])] for _ in range(ROUNDS)
+        ]
+        compare(name, [[seconds for seconds, _ in pair] for pair in rounds])
+        last = rounds[-1][-1][1]
+        if "updates" in last:
+            compare("  an update", [[result["seconds"] / UPDATES for _, result in pair] for pair in rounds])
+        if "eval_dir" in last:
+            size = sum(path.stat().st_size for path in Path(last["eval_dir"]).glob("runs/*/**/*") if path.is_file())
+            print(f"  a run's folder: {size / RUNS / 1e3:.0f} kB")
+    smallest = ["pvp", "eval", "champion", "--matches", 2]
+    pairs = [[timed(report, *smallest, *more)[0] for more in ([], ["--ray", "local"])] for _ in range(ROUNDS)]
+    compare("--ray local, 2 matches", pairs)
+
+
+def parts():
+    trainer, champion, settings = Trainer(TrainingConfig()), find_policy("champion"), Settings()
+    trainer.warm_up()
+    opponents, playing, learning = [it.planner for it in trainer.pool.members], [], []
+    for _ in range(9):
+        learner, random = trained(trainer.learner.actor.weights(), sample=True), np.random.default_rng(0)
+        seconds, experience = timed(gather, learner, opponents, trainer.pool.chances(), trainer.config, random, 1)
+        playing.append(seconds)
+        learning.append(timed(trainer.learn_from, experience, 0)[0])
+    print(f"an update's matches on one core: {statistics.median(playing) * 1e3:.0f} ms")
+    print(f"learning from them: {statistics.median(learning) * 1e3:.0f} ms")
+    print(f"experience: {len(experience.steps):,} steps of {experience.steps.itemsize} bytes")
+    print(f"a planner: {layout(Planner).itemsize / 1e3:.1f} kB; a match's result: {layout(Result).itemsize} bytes")
+    seconds, _ = timed(play, champion.planner, built_in("scripted:veteran"), np.arange(8192), settings, 1)
+    print(f"matches a second on one core: {8192 / seconds:,.0f}")
+
+
+def cost_of_a_job(address):
+    """The command's own processor time, for a job that is sent 4,096 seeds and one that is sent one."""
+    planners, settings = packed(lined_up([built_in("scripted:idle")] * 2)), Settings(match_seconds=1)
+    with open_cluster(address) as cluster:
+        for size in (1, 4096):
+            cluster.run_all([Matches(planners=planners, seeds=[0], settings=settings)] * 8)
+            began = time.process_time()
+            cluster.run_all(
+                [Matches(planners=planners, seeds=np.arange(size).tolist(), settings=settings) for _ in range(100)]
+            )
+            print(f"the command's time for a job of {size:,}: {(time.process_time() - began) * 10:.1f} ms")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, TwoNodes(Path(scratch)) as nodes:
+        os.environ["CRAFTLAB_HOME"] = str(Path(scratch, "home"))
+        nodes.admit(Path(scratch, "home"))
+        parts()
+        commands(nodes.address)
+        cost_of_a_job(nodes.address)

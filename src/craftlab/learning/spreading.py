@@ -1,0 +1,56 @@
+"""Matches on a cluster. Each follows from its seed alone, so it does not matter who plays which."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from craftlab.combat import matches
+from craftlab.combat.compiled import Struct, layout, several
+from craftlab.combat.settings import Settings
+from craftlab.combat.tactics.planner import Planner, lined_up
+from craftlab.core.cluster import Cluster, Job
+from craftlab.core.records import Record
+
+_MATCHES_A_JOB = 4096  # about a second's work, which is all that a lost worker costs
+
+
+class Results(Record):
+    results: bytes
+
+
+class Matches(Job[Results]):
+    planners: bytes
+    """The planner and its opponent."""
+    seeds: list[int]
+    settings: Settings
+
+    def run(self) -> Results:
+        planner, opponent = unpacked(Planner, self.planners)
+        played = matches.play(planner, opponent, np.array(self.seeds, np.int64), self.settings, threads=1)
+        return Results(results=packed(played))
+
+
+def play(
+    planner: Planner, opponent: Planner, seeds: NDArray[np.int64], settings: Settings, cluster: Cluster | None
+) -> Any:
+    """As `combat.matches.play`."""
+    if cluster is None:
+        return matches.play(planner, opponent, seeds, settings)
+    planners = packed(lined_up([planner, opponent]))
+    shares = cluster.shares(len(seeds), _MATCHES_A_JOB)
+    answers = cluster.run_all(
+        [Matches(planners=planners, seeds=seeds[it].tolist(), settings=settings) for it in shares]
+    )
+    return unpacked(matches.Result, *(answer.results for answer in answers))
+
+
+def packed(records: Any) -> bytes:
+    return bytes(records.view(np.ndarray).view(np.uint8).tobytes())
+
+
+def unpacked(struct: type[Struct], *parts: bytes) -> Any:
+    """The parts' records as one array."""
+    records = several(struct, sum(map(len, parts)) // layout(struct).itemsize)
+    np.concatenate([np.frombuffer(part, np.uint8) for part in parts], out=records.view(np.ndarray).view(np.uint8))
+    return records

@@ -1,0 +1,66 @@
+"""A real Ray cluster of two nodes on loopback, each with one core, a home and a working folder of its own."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+
+import psutil
+
+from craftlab.core.children import tethered
+
+NODE = [sys.executable, "-m", "craftlab.core.cluster"]
+
+
+class Node:
+    def __init__(self, folder, arguments, **variables):
+        (folder / "work").mkdir(parents=True, exist_ok=True)
+        clean = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "RAY_"))}
+        self.folder = folder
+        self.tether = subprocess.Popen(
+            tethered([*NODE, "--cores", "1", *arguments], grace=60),
+            cwd=folder / "work",
+            env=clean | {"CRAFTLAB_HOME": str(folder / "home"), "no_proxy": "127.0.0.1", **variables},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        self.address = self.tether.stdout.readline().strip()
+        assert self.address, "the node did not start"
+
+    def processes(self):
+        return psutil.Process(self.tether.pid).children(recursive=True)
+
+    def busy_workers(self):
+        return [process for process in self.processes() if title(process).startswith("ray::work")]
+
+    def stop(self):
+        self.tether.communicate()
+
+
+def title(process):
+    try:
+        return " ".join(process.cmdline())
+    except psutil.Error:
+        return ""
+
+
+class TwoNodes(contextlib.AbstractContextManager):
+    def __init__(self, folder, **variables):
+        self.folder, self.variables = folder, variables
+        self.head = Node(folder / "head", ["--any-port"], **variables)
+        self.address = self.head.address
+        self.admit(folder / "other/home")
+        self.start_other()
+
+    def start_other(self):
+        self.other = Node(self.folder / "other", ["--join", self.address], **self.variables)
+
+    def admit(self, home):
+        home.mkdir(parents=True, exist_ok=True)
+        shutil.copy(self.folder / "head/home/ray-token", home)
+
+    def __exit__(self, *_):
+        self.other.stop()
+        self.head.stop()
