@@ -51,7 +51,7 @@ def test_the_folder_has_the_documented_form(run):
     assert (transcript["format"], transcript["probe"], transcript["bots"]) == (1, "test", ["Ada", "Bram"])
     assert transcript["categories"] == {"told": "passed", "rich": "failed"}
     assert transcript["final"] == {"status": "failed", "why": "rich failed: Bram holds 0 diamond, not 1."}
-    assert transcript["steps"][0].keys() == {"actor", "observation", "tool", "args", "result"}
+    assert transcript["steps"][0].keys() == {"actor", "observation", "tool", "args", "result", "reflex"}
 
 
 def test_an_honest_failure_verifies_and_tells_its_story(run):

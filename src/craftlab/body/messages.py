@@ -8,6 +8,7 @@ from craftlab.core.records import Record
 
 Point = tuple[float, float, float]
 Cell = tuple[int, int, int]
+FULL_BREATH = 300
 Column = tuple[float, float]
 """x and z: the ground there, at whatever height it is."""
 
@@ -62,7 +63,7 @@ class View(Record):
     """By place: hand, off_hand, head, chest, legs, feet. What is worn or in the off hand is not in `inventory`."""
     time: int = 6000
     """Of the day, in ticks: 0 is sunrise, and 6,000 is noon."""
-    air: int = 300
+    air: int = FULL_BREATH
     """Ticks of breath."""
     burning: bool = False
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from craftlab.body.messages import Cell, Point
+from craftlab.body.messages import FULL_BREATH, Cell, Point
 from craftlab.core.records import Record
 from craftlab.npc.memory import Deed, Line
 from craftlab.npc.results import Result
@@ -43,6 +43,9 @@ class OwnStatus(Record):
     staying: bool
     equipment: dict[str, str] = Field(default_factory=dict)
     """By place: hand, off_hand, head, chest, legs, feet."""
+    air: int = FULL_BREATH
+    """In ticks."""
+    burning: bool = False
 
 
 class SeenActor(Record):

@@ -74,6 +74,8 @@ def perceive(actor: "Actor", view: View) -> Observation:
             task=actor.memory.task,
             staying=actor.staying,
             equipment=view.equipment,
+            air=view.air,
+            burning=view.burning,
         ),
         inventory=view.inventory,
         actors=actors,

@@ -1,7 +1,10 @@
 """Putting a scenario's blocks, chests and mobs into the world."""
 
+import asyncio
+
 from craftlab.body.messages import Cell
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.geometry import cell_of
 from craftlab.npc.stage import Stage
 from craftlab.npc.world import Blocks
@@ -35,6 +38,9 @@ async def summon_mobs(stage: Stage, console: Console) -> None:
                 await setup.summon(console, mob.mob, at)
             except SystemFault as fault:
                 raise InputError(f"The server cannot summon a {mob.mob}. {fault}") from None
+    if stage.scenario.world.mobs:  # until the actors have been shown them, at the end of a tick
+        await asyncio.sleep(2 * TICK_SECONDS)
+        await asyncio.gather(*(actor.bot.sync() for actor in stage.actors.values()))
 
 
 async def _place(console: Console, box: Box, blocks: Blocks) -> None:

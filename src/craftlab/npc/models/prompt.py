@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from craftlab.body.messages import Point
+from craftlab.body.messages import FULL_BREATH, Point
 from craftlab.npc.memory import Failure, Line
 from craftlab.npc.models.exchange import Request
 from craftlab.npc.models.offers import Offer, as_schema, as_tools, offers
@@ -124,6 +124,8 @@ def _user(situation: Situation, room: _Room, offered: list[Offer], mode: Mode) -
         _sentence("Places", [f"{name} {_point(at)}" for name, at in list(seen.places.items())[: 2 * room.sights]]),
         _listing("You have seen", [clipped(deed.text, room.line_tokens) for deed in seen.deeds[-room.notes :]]),
         f"You are at {_point(status.position)} with health {status.health:.0f} and food {status.food}.",
+        "You are on fire." * status.burning,
+        "You are under water." * (status.air < FULL_BREATH),
         f"It is {seen.time}." if seen.time != "day" else "",
         "You were told to stay here." if status.staying else "",
         f"You hold: {', '.join(held) or 'nothing'}{' and more' * (len(held) < len(seen.inventory))}.",

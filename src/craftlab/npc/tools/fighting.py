@@ -131,7 +131,8 @@ def _find(view: View, mob: int) -> Mob | None:
 
 
 async def _loot(actor: Actor, kill: Kill) -> dict[str, int]:
-    """What is no longer on the ground afterwards. With another enemy at hand, the loot is left lying."""
+    """What has left the ground, as far as the inventory grew. With another enemy at hand, the loot is left lying."""
+    before = collections.Counter((await actor.bot.view()).inventory)
     for pile_id in kill.drops:
         view = await actor.bot.view()
         pile = next((pile for pile in view.items if pile.id == pile_id), None)
@@ -142,7 +143,7 @@ async def _loot(actor: Actor, kill: Kill) -> dict[str, int]:
     for pile_id, (item, count) in kill.drops.items():
         if all(pile.id != pile_id for pile in view.items):
             gone[item] += count
-    return {item: held for item, count in gone.items() if (held := min(count, view.inventory.get(item, 0)))}
+    return dict(gone & (collections.Counter(view.inventory) - before))
 
 
 class Flee(Written):
