@@ -3,12 +3,16 @@
 import asyncio
 
 import pytest
+from understudy import Understudy
 
+from craftlab.npc.casting import with_model
 from craftlab.npc.loading import load_scenario, tasks, with_tasks
 from craftlab.npc.lockstep import Lockstep
+from craftlab.npc.models.settings import ModelChoice
 from craftlab.npc.run import Plan, run_scenario
+from craftlab.npc.transcript import verify
 
-from support import report
+from support import play
 
 SEED = 4
 
@@ -17,11 +21,11 @@ async def side_by_side(plans, most):
     """A run mostly waits on the game. Returns the verdicts by name."""
     room = asyncio.Semaphore(most)
 
-    async def play(plan):
+    async def verdict(plan):
         async with room:
             return plan.scenario.name, (await run_scenario(plan)).transcript.final
 
-    return dict(await asyncio.gather(*map(play, plans)))
+    return dict(await asyncio.gather(*map(verdict, plans)))
 
 
 async def shipped(name):
@@ -36,7 +40,7 @@ def test_the_suite_has_one_name():
 @pytest.mark.timeout(600)
 async def test_each_script_solves_its_task_in_lockstep():
     plans = [Plan(await shipped(name), seed=SEED, schedule=Lockstep(SEED)) for name in reversed(tasks())]
-    verdicts = await side_by_side(plans, 4)
+    verdicts = await side_by_side(plans, 5)
     assert {name: final.why for name, final in verdicts.items() if final.status != "success"} == {}
     assert max(len(plan.scenario.actors) for plan in plans) == 10
 
@@ -59,7 +63,48 @@ async def test_the_villagers_can_pass_nothing_on_but_by_trade():
 
 
 @pytest.mark.timeout(600)
-def test_the_village_reaches_its_goal_and_its_evidence_holds(tmp_path):
-    run = report("npc", "run", "village", "--out", tmp_path / "run")
-    assert set(run["categories"].values()) == {"passed"}
-    assert report("npc", "verify", tmp_path / "run")["verified"]
+async def test_the_village_reaches_its_goal_from_scripts_and_from_models(service):
+    village = await shipped("village")
+    service.answer = understudy = Understudy(village)
+    modelled = with_model(village, ModelChoice(name="openai:stand-in", base_url=service.url, mode="tools"))
+    runs = await asyncio.gather(run_scenario(Plan(village, seed=SEED)), run_scenario(Plan(modelled, seed=SEED + 1)))
+    for run in runs:
+        assert run.transcript.final.status == "success", run.transcript.final.why
+        assert verify(run.folder).verified
+    assert understudy.not_offered == []
+    assert 30 < runs[1].transcript.usage.calls < 100  # nobody polls while waiting for an offer
+
+
+async def test_a_model_is_offered_only_the_work_that_applies(tmp_path, service):
+    model = service.model(mode="tools")
+    await play(
+        tmp_path,
+        f"""
+        world:
+          blocks:
+            - {{at: [98, 0, 2], block: furnace}}
+            - {{at: [100, 0, 2], block: oak_log}}
+            - {{at: [102, 0, 2], block: oak_door}}
+          chests: [at: [104, 0, 2]]
+          mobs: [{{mob: pig, at: [100, 0, -3]}}]
+        actors:
+          Ada: {{goal: Rest., model: {model}}}
+          Bram: {{goal: Rest., model: {model}, at: [100, 0, 0], inventory: {{oak_log: 1, raw_iron: 1, iron_helmet: 1}}}}
+        """,
+    )
+    offered = {seen.actor: {tool["function"]["name"] for tool in seen.body["tools"]} for seen in service.requests}
+    assert offered["Ada"] == {"move_to", "say", "wait", "remember", "idle", "finish"}
+    work = {
+        "gather",
+        "find_blocks",
+        "craft",
+        "look_up_recipe",
+        "smelt",
+        "store",
+        "take",
+        "use_block",
+        "attack",
+        "equip",
+    }
+    assert offered["Bram"] - offered["Ada"] == work | {"drop_item"}
+    assert "Mobs, by distance: pig at 3." in service.prompts("Bram")[0]

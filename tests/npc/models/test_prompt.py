@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 
 from craftlab.npc.memory import Failure, Line
 from craftlab.npc.models.prompt import Situation, build_request
-from craftlab.npc.observation import Observation, Outcome, OwnStatus, SeenActor, SeenItem
+from craftlab.npc.observation import Observation, Outcome, OwnStatus, SeenActor, SeenBlock, SeenItem, SeenMob, SeenOffer
 from craftlab.npc.results import blocked, done
 from craftlab.npc.tools import TOOLS
 
@@ -29,7 +29,9 @@ def observation(unanswered=(), task=None, **parts):
 
 
 def request(seen, mode="schema", **more):
-    return build_request(Situation("Ada", "A courier.", "Find Bram.", seen, list(TOOLS.values()), **more), mode)
+    """With the tools whose choices alone say whether they apply. The others need a world: see test_tasks.py."""
+    tools = [tool for tool in TOOLS.values() if not tool.applies]
+    return build_request(Situation("Ada", "A courier.", "Find Bram.", seen, tools, **more), mode)
 
 
 def test_the_schema_allows_only_what_is_possible_now():
@@ -103,6 +105,7 @@ def test_the_fullest_prompt_is_under_2000_tokens_by_a_real_tokenizer(tokenizer, 
     items = [f"waxed_weathered_cut_copper_stairs{i}" for i in range(36)]
     lines = [Line(number=i, speaker=names[i], to=names[i + 1], text=text(1024)) for i in range(12)]
     failed = Outcome(tool="say", args={"text": text(20_000)}, result=blocked("busy", text(900)))
+    goods = {"give": items[0], "give_count": 2304, "want": items[1], "want_count": 2304}
     seen = observation(
         names,
         task=text(256),
@@ -113,10 +116,19 @@ def test_the_fullest_prompt_is_under_2000_tokens_by_a_real_tokenizer(tokenizer, 
         heard=lines[:8],
         said=lines[8:],
         notes=[text(500)] * 5,
+        time="night",
+        mobs=[SeenMob(mob="zombified_piglin", hostile=True, distance=10, position=(0, 0, 0))] * 8,
+        blocks=[SeenBlock(block=item, distance=10, at=(0, 0, 0)) for item in [*items[:14], "oak_door", "chest"]],
+        places={text(40): (-29_999_999, 100, -29_999_999) for _ in range(32)},
+        offers=[SeenOffer(id=1, own=False, source=name, target=names[0], **goods) for name in names],
+        reflexes=[failed] * 3,
     )
     failure = Failure(tool=text(100), code="target_too_far", message="")
-    situation = Situation(names[0], text(2000), text(2000), seen, list(TOOLS.values()), [failed] * 9, failure)
+    situation = Situation(
+        names[0], text(2000), text(2000), seen, list(TOOLS.values()), [failed] * 9, failure, [text(400)] * 50
+    )
     built = build_request(situation, mode)
     definitions = built.reply_schema or [tool.model_dump() for tool in built.tools]
     assert len(tokenizer.encode(built.system + built.user + json.dumps(definitions, separators=(",", ":"))).ids) < 1950
     assert built.user.count(" said to ") >= 4
+    assert all(tool in json.dumps(definitions) for tool in ("reply_to", "accept_trade", "move_to", "idle"))

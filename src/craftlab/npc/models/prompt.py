@@ -48,7 +48,7 @@ _ROOMS = (
     _Room(6, 50, 3, 4, 200),
     _Room(4, 40, 2, 3, 120),
     _Room(4, 24, 1, 2, 60, describes_tools=False),
-    _Room(4, 12, 1, 1, 30, describes_tools=False),
+    _Room(4, 10, 1, 1, 20, describes_tools=False),
 )
 
 
@@ -56,7 +56,8 @@ _SPARE_TOOLS = (
     *("observe", "look_at_actor", "name_place", "drop_item", "converse", "approach_and_converse", "recall", "remember"),
     *("look_up_recipe", "find_blocks", "follow", "equip", "wait", "pick_up", "use_block", "store", "take", "flee"),
 )
-"""Left out in this order, where even the tightest room cannot hold all that apply."""
+"""Left out in this order, where even the tightest room cannot hold all that apply. Then the others go, except these:"""
+_NEEDED_TOOLS = ("say", "reply_to", "accept_trade", "decline_trade", "move_to", "idle", "finish")
 
 
 def build_request(situation: Situation, mode: Mode) -> Request:
@@ -65,9 +66,11 @@ def build_request(situation: Situation, mode: Mode) -> Request:
         offered = offers(situation.tools, situation.seen, room.sights)
         if size(request := _request(situation, room, offered, mode)) <= MAX_TOKENS:
             return request
-    offered.sort(key=lambda offer: _SPARE_TOOLS.index(offer.tool.name) if offer.tool.name in _SPARE_TOOLS else 99)
-    while size(request) > MAX_TOKENS and len(offered := offered[1:]) > 1:
-        request = _request(situation, room, offered, mode)
+    others = [offer.tool.name for offer in offered if offer.tool.name not in (*_SPARE_TOOLS, *_NEEDED_TOOLS)]
+    for name in (*_SPARE_TOOLS, *others):
+        offered = [offer for offer in offered if offer.tool.name != name] or offered
+        if size(request := _request(situation, room, offered, mode)) <= MAX_TOKENS:
+            break
     return request
 
 
@@ -121,7 +124,7 @@ def _user(situation: Situation, room: _Room, offered: list[Offer], mode: Mode) -
             if _offers(offered, "build")
             else [],
         ),
-        _sentence("Places", [f"{name} {_point(at)}" for name, at in list(seen.places.items())[: 2 * room.sights]]),
+        _sentence("Places", [f"{name} {_point(at)}" for name, at in list(seen.places.items())[: 2 * room.sights - 1]]),
         _listing("You have seen", [clipped(deed.text, room.line_tokens) for deed in seen.deeds[-room.notes :]]),
         f"You are at {_point(status.position)} with health {status.health:.0f} and food {status.food}.",
         "You are on fire." * status.burning,
