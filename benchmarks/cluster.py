@@ -19,11 +19,15 @@ from craftlab.combat.matches import Result, play
 from craftlab.combat.settings import Settings
 from craftlab.combat.tactics.planner import Planner, built_in, lined_up, trained
 from craftlab.core.cluster import open_cluster
+from craftlab.core.records import write_record
 from craftlab.learning.config import TrainingConfig
 from craftlab.learning.policies import find_policy
 from craftlab.learning.rollouts import gather
 from craftlab.learning.spreading import Matches, packed
 from craftlab.learning.trainer import Trainer
+from craftlab.npc.evals.evaluation import Evaluation
+from craftlab.npc.evals.scoring import Trial
+from craftlab.npc.evals.sending import Sent, _unpack, sent_note
 
 from ray_nodes import TwoNodes
 from support import report
@@ -60,11 +64,27 @@ def commands(address):
         if "updates" in last:
             compare("  an update", [[result["seconds"] / UPDATES for _, result in pair] for pair in rounds])
         if "eval_dir" in last:
-            size = sum(path.stat().st_size for path in Path(last["eval_dir"]).glob("runs/*/**/*") if path.is_file())
-            print(f"  a run's folder: {size / RUNS / 1e3:.0f} kB")
+            cost_of_a_run(Path(last["eval_dir"], "runs/s0-m0-r0-a0"))
     smallest = ["pvp", "eval", "champion", "--matches", 2]
     pairs = [[timed(report, *smallest, *more)[0] for more in ([], ["--ray", "local"])] for _ in range(ROUNDS)]
     compare("--ray local, 2 matches", pairs)
+
+
+def cost_of_a_run(run):
+    """What the command does for each run of an evaluation that comes back."""
+    files = {path.relative_to(run).as_posix(): path.read_bytes() for path in run.rglob("*") if path.is_file()}
+    trial = Trial(scenario="", model="", repeat=0, seed=0, attempt=0, run_dir="")
+
+    def receive(where):
+        write_record(sent_note(where), Sent(seed=0))
+        _unpack(files, where)
+        Evaluation([], [], 1, 0, None, None)._row(trial, where)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        seconds = statistics.median(timed(receive, Path(scratch, str(number)))[0] for number in range(30))
+    print(
+        f"  a run's folder: {sum(map(len, files.values())) / 1e3:.0f} kB, stored and scored in {seconds * 1e3:.1f} ms"
+    )
 
 
 def parts():

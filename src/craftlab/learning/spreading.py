@@ -12,7 +12,7 @@ from craftlab.combat.tactics.planner import Planner, lined_up
 from craftlab.core.cluster import Cluster, Job
 from craftlab.core.records import Record
 
-_MATCHES_A_JOB = 4096  # about a second's work, which is all that a lost worker costs
+_MATCHES_A_JOB = 4096  # a fraction of a second, which is all the work that a lost worker costs
 
 
 class Results(Record):

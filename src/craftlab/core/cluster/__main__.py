@@ -31,6 +31,8 @@ def main(
         own = checked(listen, default_port=0) if any_port else head_address(listen)
         head = None if join is None else head_address(join)
         require_extra("ray")
+        if not own.is_loopback:
+            print("Off loopback, Ray listens on every interface. Keep a firewall in front of it.", file=sys.stderr)
         with until_interrupted(None) as going:
             serve(own, head, cores, lambda address: print(address, flush=True), going)
     except CraftlabError as error:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import logging
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,6 +32,7 @@ from craftlab.server.choice import ServerChoice
 DESIGN = "eval.json"
 MAX_SPOILED = 3
 """In a row, for one trial; then the evaluation stops, and can be resumed when the service is well."""
+_TABLE_SECONDS = 2  # on a cluster, runs can end faster than the whole table is written
 
 log = logging.getLogger(__name__)
 
@@ -107,24 +109,30 @@ class Evaluation:
     ) -> list[Row]:
         """One at a time here, or one for each of a cluster's cores. The rows are in the trials' order either way."""
         found: list[list[Row]] = [[] for _ in trials]
-        waiting = zip(trials, found, strict=True)
+        waiting, due = zip(trials, found, strict=True), 0.0
+
+        def write_table() -> None:
+            nonlocal due
+            write_atomically(folder / "results.csv", as_csv([*itertools.chain(*found)]))
+            due = time.monotonic() + _TABLE_SECONDS
 
         async def take_turns() -> None:
             for (trial, scenario), rows in waiting:
-                try:
-                    await self._settle(folder, trial, scenario, rows, cluster)
-                finally:
-                    write_atomically(folder / "results.csv", as_csv([*itertools.chain(*found)]))
+                await self._settle(folder, trial, scenario, rows, cluster)
+                if time.monotonic() > due:
+                    write_table()
 
-        if cluster is None:
-            await take_turns()
-        else:
-            try:
+        try:
+            if cluster is None:
+                await take_turns()
+            else:
                 async with asyncio.TaskGroup() as group:
                     for _ in range(cluster.cores):
                         group.create_task(take_turns())
-            except ExceptionGroup as errors:
-                raise errors.exceptions[0] from None
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        finally:
+            write_table()
         return [*itertools.chain(*found)]
 
     async def _settle(
