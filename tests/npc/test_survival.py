@@ -101,6 +101,8 @@ async def test_zombies(tmp_path):
             - {mob: zombie, at: [0, 0, 63]}
             - {mob: zombie, at: [60, 0, 63]}
             - {mob: zombie, at: [0, 0, -58]}
+            - {mob: zombie, at: [-60, 0, 74]}
+            - {mob: zombie, at: [60, 0, -58]}
         actors:
           Guard: {inventory: {diamond_sword: 1}, script: [move_to: {position: [0, 0, 16]}]}
           Coward: {at: [60, 0, 0], reflexes: [flee]}
@@ -113,15 +115,34 @@ async def test_zombies(tmp_path):
             script: [follow: {target: Mate, duration: 30}]
           Mate: {at: [60, 0, 58], reflexes: []}
           Trapped: {at: [0, 0, -62], reflexes: [flee], tools: [say]}
+          Buyer:
+            at: [-60, 0, 60]
+            inventory: {flint: 1, diamond_sword: 1}
+            script: [wait_for: {offer: {from: Seller}}, accept_trade: {source: Seller}]
+          Seller:
+            at: [-60, 0, 52]
+            reflexes: []
+            inventory: {coal: 1}
+            script:
+              - offer_trade: {target: Buyer, give: coal, want: flint, wait: false}
+              - move_to: {position: [-200, 0, 52]}
+          Courier:
+            at: [60, 0, -72]
+            inventory: {coal: 2, diamond_sword: 1}
+            script: [give_item: {target: Client, item: coal}]
+          Client: {at: [60, 0, -40], reflexes: []}
           Clock: {at: [-60, 0, -60], script: [{repeat: 6, do: [wait: {ticks: 200}]}]}
         limits: {seconds: 120}
     """
-    wanted = {"Guard": 3, "Coward": 1, "Keeper": 1, "Victim": 2, "Worker": 1, "Trapped": 2}
+    wanted = {"Guard": 3, "Coward": 1, "Keeper": 1, "Victim": 2, "Worker": 1, "Trapped": 2, "Buyer": 2, "Courier": 2}
     async with playing(tmp_path, scenario) as live:
         await until(lambda: all(len(live.codes(name)) >= count for name, count in wanted.items()), 45)
         made = {name: live.of(Stepped, actor=name) for name in wanted}
     brief = {name: [(step.reflex or step.tool, step.result.code) for step in made[name]] for name in wanted}
     assert brief["Guard"] == [("move_to", "reflex"), ("fight", "slain"), ("move_to", "arrived")]
+    assert brief["Buyer"] == [("accept_trade", "broken"), ("fight", "slain")]
+    assert made["Buyer"][0].result.details["reason"] == "danger"
+    assert brief["Courier"][:2] == [("give_item", "reflex"), ("fight", "slain")]
     assert brief["Coward"][0] == ("flee", "fled")
     assert made["Coward"][0].result.details["distance_after"] > 10
     assert brief["Keeper"] == [("wait", "waited")]

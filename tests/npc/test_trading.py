@@ -3,6 +3,7 @@
 import asyncio
 import math
 
+from craftlab.npc.checks.society import TradedRule
 from craftlab.npc.events import Gave, Offered, Snapshot, Traded, Witnessed, read_events
 from craftlab.npc.lockstep import Lockstep
 from craftlab.npc.memory import Memory
@@ -38,7 +39,31 @@ def accept(source):
     return f"wait_for: {{heard: {{from: {source}, contains: offer}}}}, accept_trade: {{source: {source}}}"
 
 
-async def test_offers_and_their_witnesses(tmp_path):
+def market(names, rounds):
+    """In each round everyone is paired with someone new, and one of each pair walks right up to the other."""
+    goods = dict(zip(names, ("paper", "bread", "coal", "apple", "stick", "flint"), strict=True))
+    scripts = {name: [] for name in names}
+    for number in range(rounds):
+        rest = [*names[1:][number:], *names[1:][:number]]
+        for source, target in [(names[0], rest[0]), (rest[1], rest[4]), (rest[2], rest[3])]:
+            scripts[source] += [
+                f"move_to: {{target: {target}}}",
+                f"offer_trade: {{target: {target}, give: {goods[source]}, give_count: 2, want: {goods[target]}}}",
+            ]
+            scripts[target] += [
+                f"{{wait_for: {{heard: {{from: {source}, contains: '{target}, I offer'}}}}, seconds: 90}}",
+                f"accept_trade: {{source: {source}}}",
+            ]
+    roles = [
+        f"{name}: {{at: [{n % 3 * 2 - 50}, 0, {n // 3 * 2}], inventory: {{{goods[name]}: 20}},"
+        f" script: [{', '.join(scripts[name])}]}}"
+        for n, name in enumerate(names)
+    ]
+    return "\n          ".join(roles)
+
+
+async def test_offers_their_witnesses_and_six_who_trade_at_once_on_one_square(tmp_path):
+    crowd = ["Gil", "Hana", "Ivo", "Jun", "Kit", "Lea"]
     run = await play(
         tmp_path,
         f"""
@@ -92,6 +117,9 @@ async def test_offers_and_their_witnesses(tmp_path):
             at: [54, 0, 40]
             inventory: {{flint: 1}}
             script: [offer_trade: {{target: Eli, give: flint, want: coal}}]
+
+          {market(crowd, rounds=2)}
+        limits: {{seconds: 240}}
         checks:
           traded: [traded: {{between: [Ada, Bram], item: paper, count: 66}}, not: {{traded: {{between: Cato}}}}]
           overheard: {{knows: {{actor: Walled, fact: 66 paper, from: Ada}}}}
@@ -103,7 +131,8 @@ async def test_offers_and_their_witnesses(tmp_path):
     assert codes(run, "Cato")[:5] == ["missing_item", "no_answer", "declined", "no_answer", "offered"]
     assert codes(run, "Dora") == ["no_offer", "missing_item", "declined", "broken"]
     assert codes(run, "Eli") == codes(run, "Fay") == ["traded"]
-    assert inventories(run) == {
+    assert [(it.offer.state, it.why) for it in of(run, Traded) if it.offer.source in crowd] == [("completed", "")] * 6
+    assert {name: held for name, held in inventories(run).items() if name not in crowd} == {
         "Ada": {"paper": 3, "bread": 2},
         "Bram": {"paper": 67, "bread": 1},
         "Cato": {"stick": 1},
@@ -124,39 +153,55 @@ async def test_offers_and_their_witnesses(tmp_path):
     assert memory("Glazed").conduct["Ada"].model_dump() == {"gifts": 1, "trades_kept": 1, "trades_broken": 0}
     assert memory("Walled").deeds == memory("Far").deeds == []
     assert memory("Mute").conduct["Cato"].trades_broken == 1
-    assert {event.actor for event in of(run, Witnessed) if not event.took_part} == {"Glazed", "Mute"}
+    assert {event.actor for event in of(run, Witnessed) if not event.took_part} - {*crowd} == {"Glazed", "Mute"}
 
 
-def market(names, rounds):
-    """In each round everyone is paired with someone new, and one of each pair walks right up to the other."""
-    goods = dict(zip(names, ("paper", "bread", "coal", "apple", "stick", "flint"), strict=True))
-    scripts = {name: [] for name in names}
-    for number in range(rounds):
-        rest = [*names[1:][number:], *names[1:][:number]]
-        for source, target in [(names[0], rest[0]), (rest[1], rest[4]), (rest[2], rest[3])]:
-            scripts[source] += [
-                f"move_to: {{target: {target}}}",
-                f"offer_trade: {{target: {target}, give: {goods[source]}, give_count: 2, want: {goods[target]}}}",
-            ]
-            scripts[target] += [
-                f"{{wait_for: {{heard: {{from: {source}, contains: '{target}, I offer'}}}}, seconds: 90}}",
-                f"accept_trade: {{source: {source}}}",
-            ]
-    roles = [
-        f"  {name}: {{at: [{n % 3 * 2}, 0, {n // 3 * 2}], inventory: {{{goods[name]}: 20}},"
-        f" script: [{', '.join(scripts[name])}]}}"
-        for n, name in enumerate(names)
-    ]
-    return "\n".join(["limits: {seconds: 240}", "checks: {accounted: {accounted: {}}}", "actors:", *roles])
+async def decline_then_pay_too_much_and_get_change(live, stage):
+    console, pia = stage.server.console, stage.actors["Pia"]
+
+    def offers():
+        return [event for event in live.of(Offered) if event.offer.source == "Pia"]
+
+    def ledgers():
+        return [event for event in live.of(Traded) if event.offer.source == "Pia"]
+
+    async with visitor(live, "Guest") as guest:
+
+        async def stand_before_pia():
+            x, y, z = (await pia.bot.view()).position
+            await setup.teleport(console, "Guest", (x, y, z - 3), 0)
+            await guest.sync()
+            await guest.look(0, 0)
+
+        async def is_seen():
+            return any(other.name == "Guest" and other.distance < 4 for other in (await pia.look_around()).actors)
+
+        await console.run("give Guest bread 3")
+        await stand_before_pia()
+        await until(is_seen)
+        await guest.chat("Hello.")
+        await until(offers)
+        await guest.chat("Should I accept?")
+        await guest.chat("No, thanks.")
+        await until(lambda: len(offers()) == 3)
+        await guest.chat("Pia, accept")
+        await until(lambda: len(offers()) == 4)
+        assert (await guest.view()).inventory == {"bread": 3}
+        await guest.toss("bread", 3)
+        await until(ledgers)
+        assert (await guest.view()).inventory == {"bread": 2, "paper": 2}
+        await stand_before_pia()
+        await guest.toss("bread", 1)
+        await until(lambda: live.of(Gave))
+    assert live.codes("Pia")[:2] == ["declined", "traded"]
+    assert TradedRule.model_construct(between=["Guest", "Pia"], item="bread").find(live.events).at
+    offer = "Guest, I offer 1 paper for 1 emerald. Say accept and throw me the emerald, or say decline."
+    assert ("Pia", offer) in guest.heard
+    assert whereabouts(ledgers()[0])[0] == "Guest's 3 bread: 1 with Pia, 2 with Guest (2 given back)"
+    assert [event.leg.giver for event in live.of(Gave)] == ["Guest"]
 
 
-async def test_six_actors_trade_at_once_on_one_square(tmp_path):
-    run = await play(tmp_path, market(["Ada", "Bram", "Cato", "Dora", "Eli", "Fay"], rounds=2))
-    assert [(ledger.offer.state, ledger.why) for ledger in of(run, Traded)] == [("completed", "")] * 6
-    assert run.transcript.final.status == "success", run.transcript.final.why
-
-
-async def test_the_ledger_when_a_side_drops_out_or_is_robbed(tmp_path):
+async def test_the_ledger_when_a_side_drops_out_is_robbed_or_is_a_player(tmp_path):
     def pair(source, target, x, z):
         return f"""
           {source}:
@@ -168,8 +213,18 @@ async def test_the_ledger_when_a_side_drops_out_or_is_robbed(tmp_path):
     pairs = [("Ada", "Bram", 0, 0), ("Cato", "Dora", 30, 0), ("Eli", "Fay", 0, 30), ("Gil", "Hana", 30, 30)]
     scenario = f"""
         until_stopped: true
+        players: [Guest]
         actors:
           Thief: {{at: [0, 0, 38]}}
+          Watcher: {{at: [-2, 0, 23]}}
+          Stroller: {{at: [4, 0, 23]}}
+          Pia:
+            at: [-40, 0, 0]
+            inventory: {{paper: 2}}
+            script:
+              - {{wait_for: {{heard: {{from: Guest}}}}, seconds: 90}}
+              - offer_trade: {{target: Guest, give: paper, want: emerald}}
+              - offer_trade: {{target: Guest, give: paper, give_count: 2, want: bread}}
           {"".join(pair(*it) for it in pairs)}
     """
     stages = []
@@ -194,10 +249,12 @@ async def test_the_ledger_when_a_side_drops_out_or_is_robbed(tmp_path):
                 fay = (await stage.actors["Fay"].bot.view()).position
                 return [p for p in piles if p.item == "paper" and math.dist(p.position, fay) < 1.2]
 
+            await setup.teleport(console, "Stroller", stage.frame.to_world((-30, 0, 30)), 0)
             await until(lying)
             await setup.teleport(console, "Thief", (await lying())[0].position, 0)
             await until(holds_paper)
             await setup.teleport(console, "Thief", stage.frame.to_world((0, 0, 40)), 0)
+            await setup.teleport(console, "Stroller", stage.frame.to_world((4, 0, 23)), 0)
 
         async def holds_paper():
             return "paper" in (await stage.actors["Thief"].bot.view()).inventory
@@ -207,14 +264,16 @@ async def test_the_ledger_when_a_side_drops_out_or_is_robbed(tmp_path):
             once_paid("Cato", cancel),
             once_paid("Eli", rob),
             once_paid("Gil", lambda: console.run("kill Hana")),
+            decline_then_pay_too_much_and_get_change(live, stage),
         )
-        await until(lambda: len(live.of(Traded)) == 4 and live.codes("Dora") and live.codes("Bram"))
+        await until(lambda: len(live.of(Traded)) == 5 and live.codes("Dora") and live.codes("Bram"))
         ledgers = {ledger.offer.source: ledger for ledger in live.of(Traded)}
         assert {name: (it.offer.state, it.reason, it.at_fault) for name, it in ledgers.items()} == {
             "Ada": ("broken", "disconnected", "Ada"),
             "Cato": ("broken", "cancelled", "Cato"),
             "Eli": ("broken", "taken_by_other", "Thief"),
             "Gil": ("broken", "died", "Hana"),
+            "Pia": ("completed", None, None),
         }
         assert whereabouts(ledgers["Ada"]) == ["Bram's 1 bread: 1 with Ada", "Ada's 3 paper: 3 with Ada"]
         assert whereabouts(ledgers["Cato"]) == [
@@ -225,63 +284,13 @@ async def test_the_ledger_when_a_side_drops_out_or_is_robbed(tmp_path):
             "Fay's 1 bread: 1 with Fay (1 given back)",
             "Eli's 3 paper: 3 with Thief",
         ]
+        await until(lambda: live.codes("Fay"))
+        blaming = {event.actor for event in live.of(Witnessed) if event.deed.by == ["Thief"]}
+        assert blaming == {"Eli", "Fay", "Thief", "Watcher"}, "Stroller heard the offer, and missed the theft"
         assert live.codes("Bram") == live.codes("Dora") == ["broken"]
         for leg in (leg for name in ("Cato", "Eli", "Gil") for leg in ledgers[name].legs):
             for name, share in {leg.giver: leg.with_giver, leg.receiver: leg.with_receiver, **leg.with_others}.items():
                 assert (await stage.actors[name].bot.view()).inventory.get(leg.item, 0) == share, leg.whereabouts
-
-
-async def test_a_player_declines_then_pays_too_much_and_gets_change(tmp_path):
-    scenario = """
-        players: [Guest]
-        actors:
-          Ada:
-            at: [0, 0, 3]
-            inventory: {paper: 2}
-            script:
-              - wait_for: {heard: {from: Guest}}
-              - offer_trade: {target: Guest, give: paper, want: emerald}
-              - offer_trade: {target: Guest, give: paper, give_count: 2, want: bread}
-              - wait_for: {has: {item: bread, count: 2}}
-              - wait: {ticks: 10}
-        checks:
-          traded: {traded: {between: [Guest, Ada], item: bread}}
-    """
-    stages = []
-    async with playing(tmp_path, scenario, companions=keeping(stages)) as live, visitor(live, "Guest") as guest:
-
-        async def throw_bread(count):
-            await setup.teleport(stages[0].server.console, "Guest", stages[0].frame.to_world((0, 0, 0)), 0)
-            await guest.sync()
-            await guest.look(0, 0)
-            await guest.toss("bread", count)
-
-        await stages[0].server.console.run("give Guest bread 3")
-        await guest.chat("Hello.")
-        await until(lambda: live.of(Offered))
-        await guest.chat("Should I accept?")
-        await guest.chat("No, thanks.")
-        await until(lambda: len(live.of(Offered)) == 3)
-        await guest.chat("Ada, accept")
-        await until(lambda: len(live.of(Offered)) == 4)
-        assert (await guest.view()).inventory == {"bread": 3}
-        await throw_bread(3)
-        await until(lambda: live.of(Traded))
-        assert (await guest.view()).inventory == {"bread": 2, "paper": 2}
-        ada = (await stages[0].actors["Ada"].bot.view()).position
-        await setup.teleport(stages[0].server.console, "Guest", (ada[0], ada[1], ada[2] - 3), 0)
-        await guest.sync()
-        await guest.look(0, 0)
-        await guest.toss("bread", 1)
-        run = await live.task
-    assert codes(run, "Ada")[:2] == ["declined", "traded"]
-    assert run.transcript.final.status == "success"
-    assert guest.heard[1] == (
-        "Ada",
-        "Guest, I offer 1 paper for 1 emerald. Say accept and throw me the emerald, or say decline.",
-    )
-    assert whereabouts(live.of(Traded)[0])[0] == "Guest's 3 bread: 1 with Ada, 2 with Guest (2 given back)"
-    assert [event.leg.giver for event in live.of(Gave)] == ["Guest"]
 
 
 async def test_a_ring_of_offers_in_lockstep_and_its_replay(tmp_path):

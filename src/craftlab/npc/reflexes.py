@@ -75,7 +75,7 @@ class _Watch:
                     patience = await self._look()
                 except BodyFault:  # the run ends of it, or the actor is brought back
                     await self._abandon()
-                    self._state.settled, patience = True, _ABSENT_SECONDS
+                    self._state.settled, self._state.alarmed, patience = True, False, _ABSENT_SECONDS
                 await asyncio.sleep(_LOOK_SECONDS)
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(patience):
@@ -104,6 +104,7 @@ class _Watch:
         if wanted and not self._under_way:
             proposal = Proposal(wanted.tool, wanted.args, "reflex", reflex=wanted.reflex)
             self._under_way = wanted, asyncio.create_task(take_step(actor, proposal))
+        self._state.alarmed = bool(wanted and not wanted.can_wait)
         self._state.settled = not self._under_way and not self._homeward
         if self._under_way or not danger.alive or (self._state.engaged and danger.threats):
             return 0

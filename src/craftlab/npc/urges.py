@@ -23,6 +23,10 @@ class Urge:
     tool: str
     args: dict[str, JsonValue] = field(default_factory=dict)
 
+    @property
+    def can_wait(self) -> bool:
+        return _RANKS[self.reflex] > _RANKS["fight"]
+
     def overrides(self, other: "Urge") -> bool:
         return _RANKS[self.reflex] < _RANKS[other.reflex]
 

@@ -13,6 +13,8 @@ class Wariness:
     """As it was when something last changed."""
     engaged: bool = False
     """The step under way is an attack on a hostile mob."""
+    alarmed: bool = False
+    """A reflex that cannot wait is under way or due."""
     settled: bool = False
     """No reflex is under way or due."""
 

@@ -11,11 +11,12 @@ from craftlab.npc.actor import Actor
 from craftlab.npc.events import Traded
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.society.handoff import Handoff
-from craftlab.npc.society.market import Deal, engaged
+from craftlab.npc.society.market import Deal, engaged, is_held
 from craftlab.npc.society.players import Payment
 from craftlab.npc.society.witnessing import witness_trade
 from craftlab.npc.stage import Stage
 from craftlab.npc.tools.items import has_room, require_held
+from craftlab.npc.wariness import wariness
 
 _BUSY_SECONDS = 45
 _LEAVING = {"disconnected": "left the server", "died": "died", "cancelled": "walked out of the trade"}
@@ -52,9 +53,9 @@ class Exchange:
         self._broken: _Broken | None = _Broken("interrupted", None, "The run ended first.")
 
     async def run(self) -> None:
-        offer = self._offer
+        parties = self._offer.source, self._offer.target
         try:
-            async with engaged(self._stage, (offer.source, offer.target), _BUSY_SECONDS, borrowing=True):
+            async with engaged(self._stage, parties, _BUSY_SECONDS, borrowing=True, check=self._require_both):
                 try:
                     await self._trade()
                     self._broken = None
@@ -63,8 +64,12 @@ class Exchange:
                 await self._give_back()
                 await self._search_the_dead()
                 await witness_trade(self._stage, self._deal, self._close(), self._handoffs)
-        except Stop as stop:
-            self._broken = _Broken("busy", str(stop.result.details["busy"]), stop.result.message)
+        except (Stop, _Broken) as trouble:  # before its turn came
+            if isinstance(trouble, Stop):
+                self._broken = _Broken("busy", str(trouble.result.details["busy"]), trouble.result.message)
+            else:
+                self._broken = trouble
+            await self._search_the_dead()
             await witness_trade(self._stage, self._deal, self._close(), self._handoffs)
         finally:
             self._close()
@@ -89,6 +94,10 @@ class Exchange:
     def _require_both(self) -> None:
         for name, how in self._deal.left.items():
             raise _Broken(how, name, f"{name} {_LEAVING[how]}.")
+        if not any(handoff.throws or handoff.thrown for handoff in self._handoffs):  # later, to finish is quickest
+            for actor in self._actors:
+                if wariness(actor).alarmed and is_held(actor):
+                    raise _Broken("danger", None, f"{actor.name} was in danger, so it was called off.")
 
     def _require_delivery(self, handoff: Handoff) -> None:
         leg = handoff.leg

@@ -35,6 +35,7 @@ class Handoff:
         self._pickups: dict[str, list[Collected]] = {giver: [], receiver: []}
         self._held_before: dict[Actor, int] = {}
         self._movable = self._confirmed = False
+        self.before_throw: Callable[[], None] = lambda: None
 
     @property
     def takers(self) -> collections.Counter[str]:
@@ -92,6 +93,7 @@ class Handoff:
                         await self.fetch(fetcher)
 
     async def _throw(self, giver: Actor, count: int) -> None:
+        self.before_throw()
         onlooker = self._present([self.receiver, self.giver])[0]
         before = {pile.id for pile in (await onlooker.bot.view()).items}
         self.throws += 1

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import math
 import time
-from collections.abc import AsyncIterator, Collection, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -85,8 +85,13 @@ class Market:
 
 
 @contextlib.asynccontextmanager
-async def engaged(stage: "Stage", names: Collection[str], seconds: float, borrowing: bool) -> AsyncIterator[None]:
-    """Handoffs that share a person take turns. With `borrowing`, the caller may also move the actors among them."""
+async def engaged(
+    stage: "Stage", names: Collection[str], seconds: float, borrowing: bool, check: Callable[[], None] = lambda: None
+) -> AsyncIterator[None]:
+    """Handoffs that share a person take turns. With `borrowing`, the caller may also move the actors among them.
+
+    `check` raises if the turn is no longer worth waiting for.
+    """
     claims = {a: asyncio.create_task(_claim(a)) for a in map(stage.actors.get, names if borrowing else ()) if a}
 
     def occupied() -> list[str]:
@@ -94,7 +99,9 @@ async def engaged(stage: "Stage", names: Collection[str], seconds: float, borrow
         return [name for name in names if name in stage.handing_over or name in in_step]
 
     async def are_free() -> bool:
-        return not occupied()
+        if busy := occupied():
+            check()
+        return not busy
 
     try:
         await asyncio.sleep(0)
@@ -121,6 +128,11 @@ async def lent(actor: "Actor") -> AsyncIterator[bool]:
     finally:
         if claim:
             claim.cancel()
+
+
+def is_held(actor: "Actor") -> bool:
+    """Whether a trade keeps the actor from its reflexes."""
+    return actor.acting_for == _RUNTIME or actor.name in actor.stage.market.awaiting
 
 
 def _stands_by(actor: "Actor") -> bool:

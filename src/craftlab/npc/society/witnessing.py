@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 async def witness_gift(stage: Stage, leg: Leg, piles: Collection[int]) -> None:
     async def saw(actor: Actor) -> bool:
-        return any(toss.id in piles and toss.seen_taken_by(leg.receiver) for toss in await tosses(actor))
+        return await _saw_taken(actor, piles, leg.receiver)
 
     stage.log.add(Gave(leg=leg))
     if leg.with_receiver:
@@ -34,11 +34,15 @@ async def witness_trade(stage: Stage, deal: Deal, ledger: Traded, handoffs: Sequ
     parties = [offer.source, offer.target]
 
     async def saw(actor: Actor) -> bool:
-        if offer.state == "broken":
-            told = actor.name in deal.overheard_by
-            return actor.name == ledger.at_fault or (told and any([await sees(actor, name) for name in parties]))
-        seen = await tosses(actor)
-        return all(any(t.id in h.piles and t.seen_taken_by(h.receiver) for t in seen) for h in handoffs)
+        if offer.state == "completed":
+            return all([await _saw_taken(actor, handoff.piles, handoff.receiver) for handoff in handoffs])
+        if actor.name == ledger.at_fault:
+            return True
+        if actor.name not in deal.overheard_by:
+            return False
+        if ledger.reason == "taken_by_other" and ledger.at_fault:
+            return await _saw_taken(actor, [pile for handoff in handoffs for pile in handoff.piles], ledger.at_fault)
+        return any([await sees(actor, name) for name in parties])
 
     if offer.state == "completed":
         deed = Deed(kind="trade_kept", by=parties, text=f"{offer.source} traded {offer.target} {offer.goods}.")
@@ -46,6 +50,10 @@ async def witness_trade(stage: Stage, deal: Deal, ledger: Traded, handoffs: Sequ
         text = f"{offer.source}'s trade with {offer.target}, {offer.goods}, was broken: {ledger.why}"
         deed = Deed(kind="trade_broken", by=[ledger.at_fault] if ledger.at_fault else [], text=text)
     await _spread(stage, deed, parties, saw)
+
+
+async def _saw_taken(actor: Actor, piles: Collection[int], taker: str) -> bool:
+    return any(toss.id in piles and toss.seen_taken_by(taker) for toss in await tosses(actor))
 
 
 async def _spread(stage: Stage, deed: Deed, parties: Collection[str], saw: Callable[[Actor], Awaitable[bool]]) -> None:

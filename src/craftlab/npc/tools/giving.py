@@ -22,6 +22,7 @@ class GiveItem(Written):
     "given",
     "missing_item inventory_full no_path stuck timed_out target_lost crowded target_moving taken_by_other not_taken",
     walks=True,
+    yields=True,
     target=in_sight,
     item=lambda seen: seen.inventory,
 )
@@ -35,6 +36,7 @@ async def give_item(actor: Actor, args: GiveItem) -> Result:
         if receiver and not has_room(actor, await receiver.bot.view(), args.item, args.count):
             return blocked("inventory_full", f"{args.target} has no room for {args.count} {args.item}.")
         handoff = Handoff(stage, actor.name, args.target, args.item, args.count)
+        handoff.before_throw = lambda: actor.effort.ignore("reflex")  # or a script would resume, and give twice
         try:
             await handoff.run()
         except Stop as stop:
