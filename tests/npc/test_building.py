@@ -1,4 +1,38 @@
-from support import codes, play, results
+from types import SimpleNamespace
+
+import pytest
+
+from craftlab.core.errors import InputError
+from craftlab.npc import scenery
+from craftlab.npc.geometry import Frame
+from craftlab.npc.layout import lay_out
+
+from support import codes, load, play, results
+
+
+@pytest.mark.parametrize(
+    ("block", "layer", "cause"),
+    [
+        ("stone", "s.s\n        s.s", "read as one row"),
+        ("stone", ">\n        s.s\n        s.s", "read as one row"),
+        ("stone", "- #s#", "Put quotes round"),
+        ("water", "[s]", "no item of that name"),
+    ],
+)
+async def test_a_blueprint_that_cannot_be_what_was_meant_is_refused(tmp_path, block, layer, cause):
+    text = f"actors: {{Ada: }}\nblueprints:\n  hut:\n    legend: {{s: {block}}}\n    layers:\n      - {layer}\n"
+    with pytest.raises(InputError, match=cause):
+        await load(tmp_path, text)
+
+
+async def test_a_kept_world_is_cleared_wherever_a_check_looks(tmp_path):
+    text = """
+        actors: {Ada: }
+        blueprints: {post: {legend: {s: stone}, layers: [s, s, s, s, s, s]}}
+        checks: {post: {built: {blueprint: post, at: [20, 0, 0]}}}
+        """
+    stage = SimpleNamespace(scenario=lay_out(await load(tmp_path, text), 0), frame=Frame((0, -60, 0)), actors=["Ada"])
+    assert (20, -55, 0) in scenery._area(stage)
 
 
 async def test_building_and_using(tmp_path):
@@ -47,6 +81,7 @@ async def test_building_and_using(tmp_path):
               - use_block: {block: gate}
               - use_block: {position: [3, 0, 21]}
               - use_block: {block: trapdoor}
+              - use_block: {position: [0, 0, 20000000], seconds: 1}
           Eda:
             at: [21, 0, 1]
             inventory: {stone: 8}
@@ -66,7 +101,9 @@ async def test_building_and_using(tmp_path):
     assert (short.code, short.missing, short.placed, short.right) == ("missing_materials", {"torch": 1}, 3, 3)
     assert codes(run, "Cleo")[2] == "unknown_blueprint"
 
-    assert codes(run, "Dov") == ["needs_power", "used", "already_so", "used", "used", "not_usable", "not_found"]
+    *near, far = codes(run, "Dov")
+    assert near == ["needs_power", "used", "already_so", "used", "used", "not_usable", "not_found"]
+    assert far == "timed_out"
     assert [result.state for result in results(run, "Dov")[3:5]] == ["open", "closed"]
     assert codes(run, "Eda") == ["built", "arrived"]
     assert run.transcript.final.status == "success", run.transcript.final.why

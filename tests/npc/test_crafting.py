@@ -53,9 +53,10 @@ actors:
       - observe: {}
   Cook:
     at: [40, 0, 41]
-    inventory: {beef: 1, coal: 5}
+    inventory: {beef: 1, coal: 5, potato: 1}
     script:
       - smelt: {item: beef, seconds: 7}
+      - smelt: {item: potato}
       - smelt: {item: cooked_beef}
       - observe: {}
   Glazier:
@@ -110,7 +111,7 @@ async def test_actors_craft_smelt_and_use_chests_side_by_side(tmp_path):
         "Baker": ["crafted", "crafted"],
         "Hasty": ["timed_out", "crafted"],
         "Smith": ["missing_materials", "missing_fuel", "smelted"],
-        "Cook": ["timed_out", "smelted"],
+        "Cook": ["timed_out", "furnace_busy", "smelted"],
         "Glazier": ["waited", "smelted"],
         "Ann": ["taken", "chest_full", "cannot_open", "no_chest", "stored"],
         "Bea": ["missing_item", "missing_item", "inventory_full", "inventory_full"],
@@ -128,7 +129,8 @@ async def test_actors_craft_smelt_and_use_chests_side_by_side(tmp_path):
     assert held(live, "Hasty")["crafting_table"] == 1, "the table that was left is used, and picked up"
     assert held(live, "Smith") == {"iron_ingot": 2, "furnace": 1, "crafting_table": 1, "stone_pickaxe": 1}
     assert (told["Cook"][0].left, told["Cook"][0].at) == ({"beef": 1}, [40, 0, 43])
-    assert held(live, "Cook") == {"cooked_beef": 1, "coal": 4}
+    assert held(live, "Cook") == {"cooked_beef": 1, "coal": 4, "potato": 1}
+    assert "still has your beef" in told["Cook"][1].message
     assert held(live, "Glazier") == {"glass": 1, "oak_planks": 3}, "the cook's coal was still burning"
 
     assert (told["Ann"][1].count, told["Ann"][1].contents) == (3, {"dirt": 1728})
@@ -168,7 +170,8 @@ actors:
       - craft: {item: wooden_pickaxe}
       - move_to: {position: [29, 0, 0]}
       - smelt: {item: raw_iron}
-      - take: {item: diamond}
+      - take: {item: diamond, position: [34, 0, 2]}
+      - take: {item: diamond, position: [32, 0, 0]}
       - observe: {}
 checks:
   kept: {has: {actor: Ada, item: diamond}}
@@ -184,10 +187,13 @@ async def test_what_is_someone_elses_is_left_alone(tmp_path, monkeypatch):
                 await setup.fill(console, setup.Box((x, -60, z), (x, -60, z)), block)
             await setup.stock(console, (x, -60, 0), 0, "diamond", x)
         await setup.stock(console, (32, -60, 1), 2, "iron_ingot", 5)
+        for x, half in ((34, "left"), (35, "right")):
+            await setup.fill(console, setup.Box((x, -60, 2), (x, -60, 2)), "chest", {"type": half})
         server = ServerChoice(server=address, rcon_port=console.address.port, allow_setup=True)
         async with playing(tmp_path, GUEST, server=server) as live:
             await live.task
-        assert live.codes("Ada") == [*["outside_work_area"] * 4, "arrived", "furnace_busy", "taken", "observed"]
+        outside = "outside_work_area"
+        assert live.codes("Ada") == [*[outside] * 4, "arrived", "furnace_busy", outside, "taken", "observed"]
         assert held(live, "Ada") == {"oak_log": 3, "raw_iron": 1, "coal": 1, "diamond": 32}
         assert await setup.contents(console, (2, -60, 0)) == {"diamond": 2}
         assert await setup.contents(console, (32, -60, 1)) == {"iron_ingot": 5}

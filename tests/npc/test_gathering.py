@@ -48,6 +48,7 @@ async def test_gathering(tmp_path):
               - gather: {block: clay}
               - find_blocks: {block: diamond}
               - gather: {block: glass}
+              - gather: {block: air}
           Finn: {at: [0, 0, -40], script: [gather: {block: sand, count: 3}]}
           Gus: {at: [0, 0, -30], script: [gather: {block: dirt, count: 50, seconds: 6}]}
           Hal: {at: [30, 0, 0], inventory: {golden_shovel: 1}, script: [gather: {block: dirt, count: 33}]}
@@ -73,7 +74,7 @@ async def test_gathering(tmp_path):
     dug = [tally.at for name in ("Cleo", "Dov") for tally in tallies(run, name)]
     assert len(set(dug)) == len(dug) >= sum(result.count for result in side_by_side)
 
-    assert codes(run, "Eda") == ["missing_tool", "inventory_full", "not_found", "bad_arguments"]
+    assert codes(run, "Eda") == ["missing_tool", "inventory_full", "not_found", *["bad_arguments"] * 2]
     assert results(run, "Eda")[0].tool == "diamond_pickaxe"
     assert tallies(run, "Eda") == []
 
@@ -98,27 +99,40 @@ async def test_on_anothers_server_work_stays_inside_the_work_areas(tmp_path, mon
                 - {at: [4, -3, 0], block: coal_ore}
                 - {at: [0, -3, 20], block: gold_ore}
                 - {at: [2, 0, 20], block: oak_log}
-            work_areas: [{from: [1, -3, 0], to: [4, 0, 0]}, {from: [0, -3, 20], to: [0, 0, 20]}]
-            blueprints: {post: {legend: {s: stone}, layers: [ss]}}
+                - {at: [0, 0, 26], block: clay}
+                - {at: [0, 1, 26], block: torch}
+            work_areas:
+              - {from: [1, -3, 0], to: [4, 0, 0]}
+              - {from: [0, -3, 20], to: [0, 0, 20]}
+              - {at: [0, 0, 26]}
+            blueprints:
+              post: {legend: {s: stone}, layers: [ss]}
+              gap: {legend: {_: air}, layers: [_]}
+              cot: {legend: {b: red_bed}, layers: [b]}
             actors:
               Ada:
                 inventory: {iron_pickaxe: 1, iron_shovel: 1}
                 script: [gather: {block: coal}, move_to: {position: [0, 0, 0]}]
               Bram:
                 at: [0, 0, 22]
-                inventory: {iron_pickaxe: 1, stone: 2}
+                inventory: {iron_pickaxe: 1, stone: 2, red_bed: 1}
                 script:
                   - gather: {block: log}
                   - gather: {block: gold_ore}
                   - build: {blueprint: post, position: [0, 0, 20]}
+                  - build: {blueprint: post, position: [9000, 0, 20]}
+                  - build: {blueprint: cot, position: [0, 0, 20]}
+                  - build: {blueprint: gap, position: [0, 0, 26]}
+                  - gather: {block: clay}
             limits: {seconds: 120}
             checks:
               untouched: [block: {at: [2, 0, 20], is: oak_log}, block: {at: [0, 0, 20], is: air}]
+              lit: {block: {at: [0, 1, 26], is: torch}}
             """,
             server=ServerChoice(server=address, rcon_port=console.address.port, allow_setup=True),
         )
         assert codes(run, "Ada") == ["gathered", "arrived"]
-        assert codes(run, "Bram") == ["outside_work_area", "no_path", "outside_work_area"]
+        assert codes(run, "Bram") == ["outside_work_area", "no_path", *["outside_work_area"] * 4, "no_path"]
         assert run.transcript.final.status == "success"
         around = Box((-2, -63, -2), (6, -61, 2))
         async with setup.loaded(console, around):

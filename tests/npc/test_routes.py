@@ -68,6 +68,19 @@ def test_only_ground_that_drops_something_is_dug_on_the_way(world, block):
     )
 
 
+def test_what_a_block_holds_up(world):
+    near = {
+        (0, 1, 0): "rail",
+        (1, 0, 0): "wall_torch",
+        (0, 0, 1): "stone",
+        (-1, 0, 0): "poppy",
+        (5, 0, 0): "short_grass",
+    }
+    ground = world({START: "stone", **near})
+    assert ground.held_up_by(START) == [(1, 0, 0), (0, 1, 0)]
+    assert ground.held_up_by((5, -1, 0)) == []
+
+
 def test_a_staircase_winds_to_stay_in_its_area(world):
     area, target = Box((0, -8, 0), (2, 0, 2)), (1, -7, 1)
     assert all(cell in area for cell in digs(plan(world(), target, allowed=area.__contains__)))

@@ -100,6 +100,12 @@ async def fire_lava_and_a_fall(lane):
     assert [await lane.walk(11), await lane.walk(5)] == ["no_path", "arrived"]  # down 4, and down 3
 
 
+async def a_field_that_a_fall_would_trample(lane):
+    await lane.fill((3, -1), (6, -1), "farmland")
+    await lane.put(4, 0, "stone")
+    assert [await lane.walk(3), await lane.walk(8)] == ["arrived", "no_path"]
+
+
 async def a_server_that_keeps_putting_it_back(lane):
     """As a plugin does that guards a region."""
     walk = asyncio.create_task(lane.walk(14))
@@ -121,7 +127,7 @@ async def the_cheapest_of_several_points(lane):
 CASES = [
     *(doors_of_every_facing_and_hinge, doors_that_stand_open_and_one_of_iron, a_staircase_tunnel_and_a_ladder),
     *(slabs_stairs_and_water, fire_lava_and_a_fall, a_server_that_keeps_putting_it_back),
-    the_cheapest_of_several_points,
+    *(the_cheapest_of_several_points, a_field_that_a_fall_would_trample),
 ]
 
 

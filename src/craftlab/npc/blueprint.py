@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from craftlab.body.messages import Cell
 from craftlab.core.errors import shown
 from craftlab.core.mistakes import Written, mistake_at
-from craftlab.npc.names import BlockName
+from craftlab.npc.names import BlockName, vocabulary
 
 MAX_SIDE = 16
 MAX_CELLS = 512
@@ -16,7 +16,25 @@ ANYTHING = ". "
 
 
 def _rows(layer: object) -> object:
-    return [row.rstrip() for row in layer.strip("\n").splitlines()] if isinstance(layer, str) else layer
+    if isinstance(layer, list) and None in layer:
+        raise ValueError('a row is empty. Put quotes round a row that starts with a sign, as in "#.#".')
+    if not isinstance(layer, str):
+        return layer
+    rows = [row.rstrip() for row in layer.strip("\n").splitlines()]
+    if len(rows) == 1 and " " in rows[0].lstrip():  # YAML joins lines with spaces, unless they follow a |
+        raise ValueError(f"{shown(rows[0])} is read as one row. Start a layer of text with |, and use dots for gaps.")
+    return rows
+
+
+def item_for(block: str) -> str:
+    return block.replace("wall_", "") if block.endswith("wall_torch") else block
+
+
+def _placeable(block: str, info: ValidationInfo) -> str:
+    catalog = vocabulary(info).catalog
+    if block == "wheat" or (catalog and block != "air" and item_for(block) not in catalog.stack_sizes):
+        raise ValueError(f"{block} cannot be in a blueprint: no item of that name places it.")
+    return block
 
 
 _Row = Annotated[str, Field(max_length=MAX_SIDE)]
@@ -24,7 +42,7 @@ _Layer = Annotated[list[_Row], Field(min_length=1, max_length=MAX_SIDE), BeforeV
 
 
 class Blueprint(Written):
-    legend: dict[str, BlockName] = Field(min_length=1)
+    legend: dict[str, Annotated[BlockName, AfterValidator(_placeable)]] = Field(min_length=1)
     """The block that each character stands for. A dot or a space leaves what is there; `air` must be empty."""
     layers: list[_Layer] = Field(min_length=1, max_length=MAX_SIDE)
     """From the bottom up. Rows run from north to south (z), and characters from west to east (x)."""

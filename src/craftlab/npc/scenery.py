@@ -5,6 +5,7 @@ import asyncio
 from craftlab.body.messages import Cell
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.waiting import TICK_SECONDS
+from craftlab.npc.checks.world import BlockRule, BuiltRule, StoredRule
 from craftlab.npc.geometry import cell_of
 from craftlab.npc.stage import Stage
 from craftlab.npc.world import Blocks
@@ -79,9 +80,16 @@ async def _reset(console: Console, area: Box, entities: set[str]) -> None:
 
 
 def _area(stage: Stage) -> Box:
+    """It takes in what the checks read, or else the last run's building would pass this one's."""
     scenario, frame = stage.scenario, stage.frame
     points = [*map(scenario.start_of, stage.actors), *(mob.at for mob in scenario.world.mobs)]
     points += [*(chest.at for chest in scenario.world.chests), *(place.box.low for place in scenario.places.values())]
+    for condition in (condition for conditions in scenario.checks.values() for condition in conditions):
+        points += [cell for rule in condition.rules(BuiltRule) for cell in rule.wanted()]
+        points += [
+            *(rule.at for rule in condition.rules(BlockRule)),
+            *(rule.at for rule in condition.rules(StoredRule)),
+        ]
     corners = [frame.cell(corner) for blocks in scenario.world.blocks for corner in (blocks.box.low, blocks.box.high)]
     around, floor = Box.around([*(cell_of(frame.to_world(point)) for point in points), *corners]), frame.origin[1]
     return Box(

@@ -11,6 +11,7 @@ from craftlab.body.messages import Cell
 from craftlab.core.errors import suggest
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
+from craftlab.npc.blueprint import item_for
 from craftlab.npc.geometry import cell_of, flat_distance
 from craftlab.npc.names import BlueprintName, PlaceName, Position
 from craftlab.npc.observation import Observation
@@ -20,8 +21,8 @@ from craftlab.npc.work.claims import claims_of, shared, working_on
 from craftlab.npc.work.ground import feet_in, widened
 from craftlab.npc.work.handling import dig
 from craftlab.npc.work.hands import material, put_block, survey, where
-from craftlab.npc.work.masonry import ARRIVAL, MARGIN, Site, item_for
-from craftlab.npc.work.quarry import WALK_SECONDS
+from craftlab.npc.work.masonry import ARRIVAL, MARGIN, Site
+from craftlab.npc.work.quarry import WALK_SECONDS, time_for
 from craftlab.server.setup import Box
 
 _TRIES = 3
@@ -66,9 +67,11 @@ async def build(actor: Actor, args: Build) -> Result:
         hint = suggest(args.blueprint, known)
         return blocked("unknown_blueprint", f"There is no blueprint called {args.blueprint}. {hint}".strip())
     corner = cell_of(stage.frame.to_world(args.position) if args.position else find_place(actor, str(args.place)))
-    mason = _Mason(actor, known[args.blueprint].blocks(corner))
+    mason = _Mason(actor, blocks := known[args.blueprint].blocks(corner))
     if (away := flat_distance((await actor.bot.view()).position, corner)) > _IN_VIEW:
-        await actor.bot.walk(feet_in(corner), within=_IN_VIEW / 2, seconds=WALK_SECONDS + away)
+        if not any(map(stage.may_work_at, blocks)):
+            require_work_area(actor, next(iter(blocks)), "build")
+        await actor.bot.walk(feet_in(corner), within=_IN_VIEW / 2, seconds=time_for(away))
 
     site = await mason.work()
     if not site.wrong:

@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import Field, JsonValue, model_validator
 
+from craftlab.body import blocks
 from craftlab.body.messages import Cell
 from craftlab.body.windows import Handled, Move
 from craftlab.core.mistakes import Written
@@ -17,7 +18,7 @@ from craftlab.npc.tools.base import find_place, require_work_area, tool
 from craftlab.npc.tools.items import require_held
 from craftlab.npc.tools.moving import walk_result
 from craftlab.npc.work import handling, stations
-from craftlab.npc.work.ground import feet_in, widened
+from craftlab.npc.work.ground import feet_in, moved, widened
 from craftlab.npc.work.hands import where
 from craftlab.server.setup import Box
 
@@ -29,6 +30,7 @@ _IN_VIEW_BLOCKS = 24
 _MOST_CONSIDERED = 16
 _ATTEMPTS = 3
 _ALL = 54 * 64
+_FACINGS = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
 
 
 class AtChest(Written):
@@ -151,9 +153,13 @@ async def _chest(actor: Actor, args: AtChest) -> Cell:
         chests = await handling.nearest(actor, [CHEST], _MOST_CONSIDERED)
         chests.sort(key=lambda cell: not actor.stage.may_work_at(cell))
     if not chests:
-        spot = args.place or (args.position and list(args.position))
+        spot = args.place or (args.position and [round(value) for value in args.position])
         raise Stop(blocked("no_chest", f"There is no chest at {spot}." if spot else "There is no chest in sight."))
     require_work_area(actor, chests[0], "open the chest")
+    state = (await blocks.inspect(actor.bot, chests[0])).state
+    if turn := {"left": 1, "right": -1}.get(state.get("type", "")):  # a double chest opens as one
+        x, z = _FACINGS[state["facing"]]
+        require_work_area(actor, moved(chests[0], (-z * turn, 0, x * turn)), "open the chest's other half")
     return chests[0]
 
 

@@ -44,9 +44,9 @@ async def craft(actor: Actor, args: Craft) -> Result:
     if sources:  # such as an ingot, which can also be crafted by whoever has nuggets or a block of it
         held = (await actor.bot.view()).inventory
         if item not in book.within_reach(held.keys() - {item}):
-            message = f"{item} comes from smelting {sources[0]}."
-            short = args.count - held.get(sources[0], 0)
-            return blocked("missing_materials", message, missing={sources[0]: short} if short > 0 else {})
+            missing = {sources[0]: short} if (short := args.count - held.get(sources[0], 0)) > 0 else {}
+            advice = f"You lack {in_words(missing)}." if missing else "Use smelt."
+            return blocked("missing_materials", f"{item} comes from smelting {sources[0]}. {advice}", missing=missing)
     if item not in book.recipes:
         return blocked("no_recipe", f"{item} cannot be crafted; it has to be found.")
 

@@ -65,6 +65,7 @@ async def gather(actor: Actor, args: Gather) -> Result:
     harvest = harvest_called(args.block, actor.stage.catalog)
     if not harvest.items:
         return invalid("bad_arguments", f"Digging {args.block} gives nothing.")
+    actor.effort.progress(f"Gathered 0 of {args.count}.", count=0, items={})
     view, quarry = await actor.bot.view(), Quarry(actor)
     before = view.inventory
 

@@ -70,7 +70,7 @@ async def smelt(actor: Actor, args: Smelt) -> Result:
             f"Smelted {tending.made} of {args.count} {product}.",
             f"When you last looked, the furnace at {at} held {in_words(left)}." if left else "",
             f"Your furnace stands at {at}." if not left and tending.firing.at in holdings_of(actor).placed else "",
-            "Smelt again to finish." if left and tending.firing in firings else "",
+            f"Smelt {max(args.count - tending.made, 1)} to finish." if left and tending.firing in firings else "",
             *notes,
         )
         facts: dict[str, JsonValue] = {"item": product, "count": tending.made, "at": [*at], "left": {**left}}
@@ -97,7 +97,10 @@ async def smelt(actor: Actor, args: Smelt) -> Result:
         firing.tended = False
         if firing in firings and not firing.pending and not firing.fuel:
             firings.remove(firing)
-    notes.append(await _clear_up(tending))
+    try:
+        notes.append(await _clear_up(tending))
+    finally:
+        report(tending)
     if tending.seen and (left := tending.seen.contents):
         notes.append(f"The furnace at {where(actor, firing.at)} still holds {in_words(left)}.")
     return done("smelted", sentences(f"Smelted {tending.made} {product}.", *notes), **actor.effort.facts)
@@ -132,6 +135,10 @@ def _require_supplies(args: Smelt, source: str, held: Mapping[str, int], besides
 async def _claim(actor: Actor, args: Smelt, source: str, product: str, notes: list[str]) -> Firing:
     """A furnace that is empty, or else one of the actor's own, or else the next that another actor is done with."""
     firings, passed = holdings_of(actor).firings, set[Cell]()
+
+    def note_furnace(cell: Cell) -> None:
+        actor.effort.progress(f"Your furnace stands at {where(actor, cell)}.")
+
     while True:
         near = await stations.nearby(actor, FURNACE)
         allowed = list(filter(actor.stage.may_work_at, near))
@@ -149,7 +156,7 @@ async def _claim(actor: Actor, args: Smelt, source: str, product: str, notes: li
             passed.add(cell)
         try:
             await _have_furnace(actor, args, source, notes)
-            firings.append(firing := Firing(await stations.put_down(actor, FURNACE), source, product))
+            firings.append(firing := Firing(await stations.put_down(actor, FURNACE, note_furnace), source, product))
         except Stop as stop:
             if near and not allowed:
                 require_work_area(actor, near[0], "use the furnace")
@@ -157,7 +164,9 @@ async def _claim(actor: Actor, args: Smelt, source: str, product: str, notes: li
                 raise
             hopes = (_firing_at(actor, cell) for cell in allowed if cell not in passed)
             if not any(other is None or other.tended for other in hopes):
-                message = f"The furnace at {where(actor, allowed[0])} is in use or out of reach. {stop.result.message}"
+                own = (f"still has your {it.source}: smelt that first" for it in firings if it.at == allowed[0])
+                state = next(own, "is in use or out of reach")
+                message = f"The furnace at {where(actor, allowed[0])} {state}. {stop.result.message}"
                 raise Stop(blocked("furnace_busy", message)) from None
             actor.effort.progress(f"You were waiting for the furnace at {where(actor, allowed[0])}.")
             await asyncio.sleep(10 * TICK_SECONDS)

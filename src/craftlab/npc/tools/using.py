@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from craftlab.body import blocks
 from craftlab.body.messages import Cell
@@ -35,6 +35,8 @@ class UseBlock(Written):
     """The nearest within 2 blocks of it."""
     state: Literal["open", "closed", "on", "off"] | None = None
     """By default, the other of the two."""
+    seconds: float = Field(120, gt=0, le=600)
+    """The deadline."""
 
     @field_validator("state", mode="before")
     @classmethod
@@ -60,9 +62,9 @@ def _switches(seen: Observation) -> list[str]:
     "used already_so",
     "not_found not_usable needs_power no_path refused unknown_place",
     one_of=("block", "position", "place"),
-    fine_print=("position", "place"),
+    fine_print=("position", "place", "seconds"),
     walks=True,
-    yields=True,
+    long=True,
     applies=lambda actor, seen: bool(_switches(seen)),
     block=_switches,
 )
@@ -77,6 +79,7 @@ async def use_block(actor: Actor, args: UseBlock) -> Result:
     key, words = ("powered", ("off", "on")) if name == "lever" else ("open", ("closed", "open"))
     wanted = args.state in ("open", "on") if args.state else block.state[key] == "false"
     facts = {"block": name, "at": at, "state": words[wanted]}
+    actor.effort.progress("", {"state": words[wanted]})  # a script that resumes must not toggle it back
 
     async def is_so() -> bool:
         return (await blocks.inspect(actor.bot, cell)).state.get(key) == str(wanted).lower()

@@ -87,6 +87,15 @@ class Ground:
         near = ((cx, y + rise, cz) for rise in (0, 1, -1) for cx, cz in columns)
         return next((cell for cell in near if self.can_stand(cell)), (x, y, z))
 
+    def held_up_by(self, cell: Cell) -> list[Cell]:
+        """What may break or fall when this block is dug."""
+        parts = [near for side in (DOWN, *SIDEWAYS) if self[near := moved(cell, side)].hangs]
+        if self[above(cell)].rests:
+            parts.append(above(cell))
+        if self[cell].name.endswith(("_door", "_bed")):
+            parts += [near for side in (DOWN, *SIDEWAYS) if self[near := moved(cell, side)] == self[cell]]
+        return parts
+
     def rim(self) -> list[Cell]:
         """The stands at the sides of the box."""
         (x0, y0, z0), (x1, y1, z1) = self.box.low, self.box.high

@@ -3,8 +3,9 @@
 Each raises `Stop` with one of `CODES` when the world says no.
 """
 
+import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from craftlab.body import blocks
 from craftlab.body.messages import Cell, Point
@@ -17,7 +18,7 @@ from craftlab.npc.work.claims import shared, working_on
 from craftlab.npc.work.ground import DOWN, REACH, SIDEWAYS, Ground, above, body_of, feet_in, gap, moved, widened
 from craftlab.npc.work.hands import missing_tool, put_block, survey, where
 from craftlab.npc.work.materials import UNKNOWN
-from craftlab.npc.work.quarry import WALK_SECONDS, Quarry
+from craftlab.npc.work.quarry import Quarry, time_for
 from craftlab.server.setup import Box
 
 CODES = "no_path no_room missing_item missing_tool outside_work_area refused"
@@ -37,7 +38,7 @@ async def reach(actor: Actor, cell: Cell, *, within: float = REACH) -> None:
     """Walk to where the block is in reach and in sight, and is neither underfoot nor in the actor's own place."""
     here = (await actor.bot.view()).position
     if not (await blocks.inspect(actor.bot, cell)).block:
-        await actor.bot.walk(feet_in(cell), within=24, seconds=flat_distance(here, cell) + WALK_SECONDS)
+        await actor.bot.walk(feet_in(cell), within=24, seconds=time_for(flat_distance(here, cell)))
     ground = await survey(actor, widened(Box(cell, cell), 5, 7, 5))
 
     def will_do(feet: Point, most: float) -> bool:
@@ -51,7 +52,7 @@ async def reach(actor: Actor, cell: Cell, *, within: float = REACH) -> None:
     beside = [feet for feet in stands if flat_distance(feet, feet_in(cell)) > 1.1 or feet[1] + 1 < cell[1]]
     for choice, slack in ((beside, _ARRIVED), ([feet for feet in stands if feet not in beside], 0.19)):
         goals = [feet for feet in choice if will_do(feet, within - _ARRIVED)]
-        seconds = flat_distance(here, cell) + WALK_SECONDS
+        seconds = time_for(flat_distance(here, cell))
         if goals and (await actor.bot.walk(goals, within=slack, seconds=seconds)).code == "arrived":
             return
     raise Stop(blocked("no_path", f"There is no way to get at {where(actor, cell)}."))
@@ -62,9 +63,11 @@ async def dig(actor: Actor, cell: Cell) -> bool:
     require_work_area(actor, cell, "dig")
     with working_on(actor, [cell]):
         await reach(actor, cell)
-        ground = await survey(actor, Box(cell, cell))
+        ground = await survey(actor, widened(Box(cell, cell), 1, 1, 1))
         if not ground[cell].breakable:
             return False
+        for part in ground.held_up_by(cell):
+            require_work_area(actor, part, f"dig what holds up the {ground[part].name}")
         if not ground[cell].yields_to((await actor.bot.view()).inventory):
             raise missing_tool(ground[cell])
         quarry = Quarry(actor)
@@ -73,8 +76,11 @@ async def dig(actor: Actor, cell: Cell) -> bool:
     return dug
 
 
-async def place_nearby(actor: Actor, item: str) -> Cell:
-    """Put a block down on firm ground in a work area, where it is in nobody's way. Returns where."""
+async def place_nearby(actor: Actor, item: str, on_placed: Callable[[Cell], None]) -> Cell:
+    """Put a block down on firm ground in a work area, where it is in nobody's way. Returns where.
+
+    `on_placed` is told also when the step is cut short.
+    """
     require_held(await actor.bot.view(), item, 1)
     tried: set[Cell] = set()
     while len(tried) < _PLACE_TRIES and (cell := await _spot(actor, item, tried)):
@@ -84,7 +90,8 @@ async def place_nearby(actor: Actor, item: str) -> Cell:
                 await reach(actor, cell)
             except Stop:
                 continue
-            if await put_block(actor, item, await survey(actor, Box(above(cell, -1), cell)), cell, DOWN):
+            ground = await survey(actor, Box(above(cell, -1), cell))
+            if await put_block(actor, item, ground, cell, DOWN, on_placed=functools.partial(on_placed, cell)):
                 return cell
     raise Stop(blocked("no_room", f"There is no free spot for a {item} here."))
 

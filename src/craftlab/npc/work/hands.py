@@ -13,11 +13,12 @@ from craftlab.npc.actor import Actor
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.tools.base import require_work_area
 from craftlab.npc.work.claims import claims_of
-from craftlab.npc.work.ground import Ground, moved
+from craftlab.npc.work.ground import SIDEWAYS, UP, Ground, moved
 from craftlab.npc.work.materials import UNKNOWN, Material, materials
 from craftlab.server.setup import Box
 
 T = TypeVar("T")
+_TALL_PLANTS = ("sunflower", "lilac", "rose_bush", "peony", "tall_grass", "large_fern", "pitcher_plant")
 
 
 def material(actor: Actor, name: str) -> Material:
@@ -79,7 +80,9 @@ async def put_block(
     on_placed: Callable[[], None] = lambda: None,
 ) -> bool:
     """Against the neighbour on that side of the cell. Returns whether the server placed it."""
-    require_work_area(actor, cell, "build")
+    halves = SIDEWAYS if item.endswith("_bed") else [UP] if item in _TALL_PLANTS else []  # a bed may lie any way round
+    for part in (cell, *(moved(cell, half) for half in halves)):
+        require_work_area(actor, part, "build")
     if not await blocks.hold(actor.bot, item):
         raise Stop(blocked("missing_item", f"You hold no {item}.", item=item, held=0))
     support, face = moved(cell, side), (-side[0], -side[1], -side[2])

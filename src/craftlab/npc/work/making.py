@@ -78,9 +78,16 @@ class Making:
 
     async def _clear_up(self) -> None:
         if self._table:
-            self._table_note = await stations.pick_up_again(self.actor, self._table, TABLE)
-            self._table = None
-            self._report(self)
+            self._table_note = f"Your {TABLE} may lie on the ground at {where(self.actor, self._table)}."
+            try:
+                self._table_note = await stations.pick_up_again(self.actor, self._table, TABLE)
+                self._table = None
+            finally:
+                self._report(self)
+
+    def _note_table(self, cell: Cell) -> None:
+        self._table = cell
+        self._report(self)
 
     async def _prepare(self) -> list[Step]:
         """Nothing is used up before the whole plan is known to work."""
@@ -112,8 +119,7 @@ class Making:
     async def _take(self, step: Step) -> None:
         recipe, times = step.recipe, step.times
         if recipe.needs_table and not self._table:
-            self._table = await stations.put_down(self.actor, TABLE)
-            self._report(self)
+            await stations.put_down(self.actor, TABLE, self._note_table)
         table = self._table if recipe.needs_table else None
         if self._last and recipe.item == self.item:
             await stations.see_it_through(self.actor)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from craftlab.body.messages import Cell, Point
-from craftlab.npc.blueprint import upper_halves
+from craftlab.npc.blueprint import item_for, upper_halves
 from craftlab.npc.work.ground import DOWN, REACH, SIDEWAYS, UP, Ground, above, body_of, feet_in, gap, moved, widened
 from craftlab.npc.work.materials import AIRS, Material
 from craftlab.server.setup import Box
@@ -26,10 +26,6 @@ class Placing:
     yaw: float | None
     stands: list[Point]
     """Where to go first; none if it can be done from here."""
-
-
-def item_for(block: str) -> str:
-    return block.replace("wall_", "") if block.endswith("wall_torch") else block
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ _WET = r"water|lava|bubble_column|kelp(_plant)?|(tall_)?seagrass"
 _HARMFUL = r"(soul_)?(camp)?fire|cobweb|powder_snow|sweet_berry_bush|wither_rose|\w+_portal|magma_block|cactus"
 _TALL = r"\w+_(fence|fence_gate|wall|door|pane|leaves)|iron_bars"
 _FALLS = r"(red_|suspicious_)?sand|(suspicious_)?gravel|\w+_concrete_powder|\w*anvil|pointed_dripstone"
+_RESTS = r"\w+_(door|carpet)|\w*(lantern|candle)|flower_pot|potted_\w+|cactus|bamboo|cake|repeater|comparator"
+_HANGS = r"\w*wall_(torch|sign|banner)|\w+_(button|hanging_sign)|ladder|lever|tripwire_hook|cocoa|(soul_)?lantern|bell"
 _NATURAL = (
     r"(coarse_|rooted_)?dirt|grass_block|podzol|mycelium|mud|clay|(red_)?sand(stone)?|gravel|stone|granite|diorite|"
     r"andesite|deepslate|tuff|calcite|netherrack|(snow|moss|dripstone)_block|\w+_ore|\w+_leaves"
@@ -45,6 +47,10 @@ class Material:
     """Solid, but a walker opens it."""
     wet: bool = False
     falls: bool = False
+    rests: bool = False
+    """It needs the block under it. Wild grass and snow do not count."""
+    hangs: bool = False
+    """It may need a block beside or above it."""
     natural: bool = False
     """Ground, ore or leaves, which may be dug to get at something else."""
     replaceable: bool = False
@@ -80,7 +86,7 @@ def _rank(tool: str) -> int:
 
 @functools.cache
 def materials(catalog: Catalog) -> dict[str, Material]:
-    items = {item["id"]: item["name"] for item in catalog.table("items")}
+    items = {item["id"]: item["name"] for item in catalog.table("items") if item["name"] != "air"}
     found = {}
     for block in catalog.table("blocks"):
         name, solid = block["name"], block["boundingBox"] == "block"
@@ -98,6 +104,8 @@ def materials(catalog: Catalog) -> dict[str, Material]:
             gate=name.endswith(("_door", "_fence_gate")) and name != "iron_door",
             wet=wet,
             falls=falls,
+            rests=falls or not (solid or replaceable or wet) or bool(re.fullmatch(_RESTS, name)),
+            hangs=bool(re.fullmatch(_HANGS, name)),
             natural=natural,
             replaceable=replaceable,
             container=container,

@@ -26,6 +26,11 @@ _FALL_SECONDS = 0.9
 """A pile is shown where it appeared until it lands."""
 _FETCH_TRIES = 4
 _MERGE_BLOCKS = 2.5
+_LONGEST_SECONDS = 3600
+
+
+def time_for(blocks_away: float) -> float:
+    return min(WALK_SECONDS + blocks_away, _LONGEST_SECONDS)
 
 
 class Quarry:
@@ -45,7 +50,9 @@ class Quarry:
             kept.update(widened(body_of(player.position), 0, 1, 0).cells())
 
         def allowed(cell: Cell) -> bool:
-            return cell not in kept and (areas is None or any(cell in area for area in areas))
+            if cell in kept or areas is None:
+                return cell not in kept
+            return all(any(part in area for area in areas) for part in (cell, *ground.held_up_by(cell)))
 
         return routes.Rules(ground, view.inventory, allowed)
 

@@ -1,6 +1,7 @@
 """Crafting tables, furnaces and chests: which actor has which in use, and tallied work in their windows."""
 
 import asyncio
+import contextlib
 import math
 import weakref
 from collections.abc import Callable, Coroutine, Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 from craftlab.body import windows
 from craftlab.body.messages import Cell
+from craftlab.body.process import BodyFault
 from craftlab.body.windows import Handled, Move
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
@@ -86,10 +88,14 @@ async def require_spot(actor: Actor, item: str) -> None:
         require_work_area(actor, here, f"put down a {item}")
 
 
-async def put_down(actor: Actor, item: str) -> Cell:
-    cell = await handling.place_nearby(actor, item)
-    holdings_of(actor).placed.add(cell)
-    return cell
+async def put_down(actor: Actor, item: str, note: Callable[[Cell], None]) -> Cell:
+    """`note` is told where, also when the step is cut short."""
+
+    def on_placed(cell: Cell) -> None:
+        holdings_of(actor).placed.add(cell)
+        note(cell)
+
+    return await handling.place_nearby(actor, item, on_placed)
 
 
 async def pick_up_again(actor: Actor, cell: Cell, item: str) -> str:
@@ -105,6 +111,11 @@ async def pick_up_again(actor: Actor, cell: Cell, item: str) -> str:
             note = f"You did not get your {item} back from {where(actor, cell)}."
     except Stop as stop:
         note = f"You left your {item} at {where(actor, cell)}. {stop.result.message}"
+    except asyncio.CancelledError:
+        with contextlib.suppress(BodyFault):
+            if await actor.bot.blocks([cell]) != [item]:
+                placed.discard(cell)
+        raise
     placed.discard(cell)
     return note
 

@@ -1,8 +1,7 @@
 // A right click on a block, which uses it or places what is held.
 const { Vec3 } = require("vec3");
-const { ticks } = require("../crew");
-const { roundTrip } = require("../sync");
 const { inspect } = require("./region");
+const { settle } = require("./settle");
 
 /** @typedef {import("./sections").Cell} Cell */
 /**
@@ -61,8 +60,7 @@ async function click(member, { at, face, sneak, yaw }) {
   } finally {
     if (sneak) setSneaking(bot, false);
   }
-  await ticks(1.5); // the slot is sent at the end of the server's tick
-  await roundTrip(member);
+  await settle(member);
   const across = /** @type {Cell} */ (at.map((v, i) => v + face[i]));
   return { clicked: inspect(member, { at }), across: inspect(member, { at: across }) };
 }

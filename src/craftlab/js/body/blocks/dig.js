@@ -2,9 +2,9 @@
 const { Vec3 } = require("vec3");
 const { breakTime } = require("../../breaking");
 const { ticks, until } = require("../crew");
-const { roundTrip } = require("../sync");
 const { droppedItem } = require("../view");
 const { SIDES } = require("./sections");
+const { settle } = require("./settle");
 
 /** @typedef {import("../crew").Member} Member */
 /** @typedef {import("../crew").Bot} Bot */
@@ -109,10 +109,10 @@ async function dig(member, request) {
         if (tick % SWING_TICKS === 0) bot.swingArm("right");
         await ticks(1);
       }
-      finished = performance.now() >= end && !gone;
-      if (needed > 0) send(finished ? FINISH : ABORT);
-      await ticks(2); // blocks, drops and slots are sent at the end of the server's tick
-      await roundTrip(member);
+      const isDue = performance.now() >= end && !gone;
+      finished ||= isDue; // vanilla keeps a finish that came early, and breaks the block during the next try
+      if (needed > 0) send(isDue ? FINISH : ABORT);
+      await settle(member);
     }
     if (!gone || !finished) return { code: gone ? "changed" : "refused", drops: [], broke: null };
     const cells = [location, ...attached.filter(isGone).map((it) => /** @type {Vec3} */ (it?.position))];

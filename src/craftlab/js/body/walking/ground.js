@@ -24,12 +24,14 @@ const HALF_WIDTH = 0.29;
 const STEP_UP = 0.6;
 const JUMP_UP = 1.2;
 const SAFE_FALL = 3;
+/** Onto farmland. */
+const HARMLESS_FALL = 0.5;
 const COSTS = { jump: 1, fall: 0.5, swim: 1.5, climb: 1, door: 2, nearHarm: 3, dive: 8, harm: 20, failed: 16 };
 const CORNERS = [-HALF_WIDTH, HALF_WIDTH].flatMap((dx) => [-HALF_WIDTH, HALF_WIDTH].map((dz) => [dx, dz]));
 /** @type {Traits} */
 const UNLOADED = {
   ...{ top: 1, bottom: 0, walls: 0, opens: null, open: false, upper: false },
-  ...{ liquid: false, ladder: false, stairs: false, harmful: false },
+  ...{ liquid: false, ladder: false, stairs: false, tilled: false, harmful: false },
 };
 
 /** Made anew for each tick or slice of a search, since it keeps the chunk that it read last. */
@@ -135,6 +137,7 @@ class Ground {
     if (high > from.feet && !this.isClear(from.x, from.z, from.feet, high + HEIGHT)) return null;
     if (this.isWalled(from, side, high) || this.isWalled(to, (side + 2) % 4, high)) return null;
     const rise = to.feet - from.feet;
+    if (rise < -HARMLESS_FALL && this.at(to.x, to.y, to.z).tilled) return null;
     to.cost = 1 + (rise > STEP_UP && !to.stairs ? COSTS.jump : 0) + Math.max(0, -rise) * COSTS.fall;
     return to;
   }

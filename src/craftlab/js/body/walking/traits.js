@@ -11,6 +11,7 @@
  * @property {boolean} liquid
  * @property {boolean} ladder
  * @property {boolean} stairs
+ * @property {boolean} tilled Farmland, which a fall tramples.
  * @property {boolean} harmful To be in, or to stand on.
  */
 
@@ -46,6 +47,7 @@ function describe(block) {
     liquid: LIQUID.test(name) || state.waterlogged === true,
     ladder: name === "ladder",
     stairs: name.endsWith("_stairs") && state.half === "bottom",
+    tilled: name === "farmland",
     harmful: HARMFUL.test(name),
   };
 }
