@@ -153,6 +153,11 @@ async def test_a_model_is_offered_these_tools_only_when_they_can_work():
     assert offered({"raw_iron": 1}, "furnace") == {"smelt"}
     assert offered({"paper": 1}, "chest") == offered({"paper": 1}, town_chest=(90, 0, 0)) == {"store", "take"}
 
+    nothing = Observation.model_construct(blocks=[])
+    for areas in ([], [Mock()]):
+        actor.stage.scenario.work_areas = areas
+        assert [TOOLS[name].applies(actor, nothing) for name in ("gather", "find_blocks")] == [bool(areas)] * 2
+
 
 GUEST = """
 format: 1

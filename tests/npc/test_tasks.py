@@ -3,7 +3,6 @@
 import asyncio
 
 import pytest
-from understudy import Understudy
 
 from craftlab.npc.casting import with_model
 from craftlab.npc.loading import load_scenario, tasks, with_tasks
@@ -13,6 +12,7 @@ from craftlab.npc.run import Plan, run_scenario
 from craftlab.npc.transcript import verify
 
 from support import play
+from understudy import Understudy
 
 SEED = 4
 

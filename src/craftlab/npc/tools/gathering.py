@@ -52,13 +52,19 @@ def _resources(seen: Observation) -> list[str]:
     return [near.block for near in seen.blocks if not re.fullmatch(_FIXTURE, near.block)]
 
 
+def _is_for_work(actor: Actor) -> bool:
+    """Then what is wanted may be buried, far off, or of a kind that no observation lists."""
+    scenario = actor.stage.scenario
+    return bool(scenario.work_areas) or scenario.world.terrain == "hills"
+
+
 @tool(
     "gathered",
     "not_found missing_tool inventory_full no_path outside_work_area refused",
     fine_print=("seconds",),
     walks=True,
     long=True,
-    applies=lambda actor, seen: bool(_resources(seen)) and actor.stage.work_areas != [],
+    applies=lambda actor, seen: (bool(_resources(seen)) or _is_for_work(actor)) and actor.stage.work_areas != [],
 )
 async def gather(actor: Actor, args: Gather) -> Result:
     """Dig blocks of a kind, buried or not, and collect `count` of what they drop."""
@@ -124,7 +130,7 @@ class FindBlocks(Written):
     block: BlockKind
 
 
-@tool("found", "not_found", applies=lambda actor, seen: bool(seen.blocks))
+@tool("found", "not_found", applies=lambda actor, seen: bool(seen.blocks) or _is_for_work(actor))
 async def find_blocks(actor: Actor, args: FindBlocks) -> Result:
     """List the nearest blocks of a kind."""
     catalog = actor.stage.catalog

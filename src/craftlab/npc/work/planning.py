@@ -167,7 +167,9 @@ class _Search:
             if found is None:
                 return False
             supplies[cell] = iter(found)
-        columns = [list(itertools.islice(supplies[cell], times)) if cell else [None] * times for cell in recipe.cells]
+        columns: list[list[str | None]] = [
+            list(itertools.islice(supplies[cell], times)) if cell else [None] * times for cell in recipe.cells
+        ]
         for cells, run in itertools.groupby(zip(*columns, strict=True)):
             plan.steps.append(Step(recipe, cells, len(list(run))))
         plan.stock[recipe.item] += recipe.count * times
