@@ -110,6 +110,12 @@ async def nested(actor, what: dict):
         ({"tools": [tread, tread]}, "the same name"),
         ({"checks": [lambda events: True]}, "a function with a name"),
         ({"providers": {"Adda": plain}}, 'Did you mean "Ada"'),
+        ({"tools": tread}, "a list of functions"),
+        ({"providers": [plain]}, "maps actors to functions"),
+        ({"providers": {"Ada": "plain"}}, "takes one argument: the observation"),
+        ({"checks": [vague]}, "takes one argument: the events"),
+        ({"seed": "one"}, "seed is a whole number"),
+        ({"origin": "1,2,3"}, "origin is three whole numbers"),
     ],
 )
 def test_a_mistake_is_refused_before_anything_starts(added, cause, home):

@@ -21,6 +21,14 @@ def name_of(function: Function, kind: str) -> str:
     return name
 
 
+def require_one_argument(function: Function, role: str, argument: str) -> None:
+    """Or the mistake would show only when the run calls it, which for a check is the very end."""
+    try:
+        inspect.signature(function).bind(None)
+    except TypeError:
+        raise InputError(f"{role} must be a function that takes one argument: {argument}.") from None
+
+
 async def call(role: str, function: Function, *arguments: object, **named: object) -> Any:
     """A plain function gets a thread, so that it may block without stopping the other actors."""
 

@@ -5,7 +5,7 @@ import concurrent.futures
 import contextlib
 import functools
 import threading
-from collections.abc import Coroutine, Mapping, Sequence
+from collections.abc import Collection, Coroutine, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +16,7 @@ from craftlab.core.signals import run_interruptibly
 from craftlab.npc.casting import with_model
 from craftlab.npc.checks.base import Events
 from craftlab.npc.events import Judged
-from craftlab.npc.extending.calling import Function, ProgramError, call, name_of
+from craftlab.npc.extending.calling import Function, ProgramError, call, name_of, require_one_argument
 from craftlab.npc.extending.provider import Programmed
 from craftlab.npc.extending.tools import as_tool
 from craftlab.npc.loading import load_scenario
@@ -34,11 +34,20 @@ class Program:
     def __init__(
         self, tools: Sequence[Function], checks: Sequence[Function], providers: Mapping[str, Function]
     ) -> None:
+        for key, functions in (("tools", tools), ("checks", checks)):
+            if isinstance(functions, str) or not isinstance(functions, Collection):
+                raise InputError(f"{key} is a list of functions, such as {key}=[mine].")
+        if not isinstance(providers, Mapping):
+            raise InputError('providers maps actors to functions, such as providers={"Ada": mine}.')
         self._tools = {tool.name: tool for tool in map(as_tool, tools)}
         self._checks = {name_of(check, "check"): check for check in checks}
         self._providers = providers
         if len(self._tools) < len(tools) or len(self._checks) < len(checks):
             raise InputError("Two tools, or two checks, have the same name.")
+        for name, check in self._checks.items():
+            require_one_argument(check, f"The check {name}", "the events")
+        for actor, provider in providers.items():
+            require_one_argument(provider, f"The provider for {shown(actor)}", "the observation")
 
     def run(
         self,
@@ -50,6 +59,10 @@ class Program:
         base_url: str | None,
         origin: Cell | None,
     ) -> dict[str, Any]:
+        if not isinstance(seed, int):
+            raise InputError(f"seed is a whole number, not {shown(seed)}.")
+        if origin is not None and (not isinstance(origin, tuple | list) or len(origin) != 3):
+            raise InputError(f"origin is three whole numbers, such as (100, 64, -200), not {shown(origin)}.")
         place = origin and ",".join(map(str, origin))
         custom = {tool.name: tool.arguments for tool in self._tools.values()}
         loading = load_scenario(name, game_version=server.expected_version, origin=place, custom_tools=custom)
