@@ -86,6 +86,13 @@ def test_every_kind_of_check_finds_the_same_in_the_digest_as_in_the_whole_events
         "near": pair | {"within": 3},
         "has": ada | {"item": "paper"},
         "block": {"at": [2, 0, 3], "is": "oak_log"},
+        "died": ada,
+        "traded": {"between": ["Ada"]},
+        "knows": {"actor": "Bram", "fact": "bold", "from": "Ada"},
+        "built": {"blueprint": {"legend": {"o": "oak_log"}, "layers": [["o"]]}, "at": [2, 0, 3]},
+        "stored": {"at": [2, 0, 3], "item": "paper"},
+        "accounted": {},
+        "custom": {"name": "own"},
         "in_order": [{"did": ada | {"tool": "move_to"}}, {"heard": {"by": "Bram"}}],
         "not": {"heard": {"by": "Ada"}},
     }
