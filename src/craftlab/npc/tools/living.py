@@ -7,6 +7,7 @@ from pydantic import Field
 
 from craftlab.body import survival
 from craftlab.body.blocks import hold
+from craftlab.body.messages import FULL_BREATH
 from craftlab.body.survival import Takings
 from craftlab.core.mistakes import Written
 from craftlab.core.waiting import eventually
@@ -21,7 +22,6 @@ from craftlab.npc.wariness import wariness
 
 _SCRAMBLE_SECONDS = 12
 _CONFIRM_SECONDS = 2
-_FULL_AIR = 300
 
 
 async def tally_takings(actor: Actor) -> Takings:
@@ -125,14 +125,14 @@ async def surface(actor: Actor, args: Escape) -> Result:
     bot = actor.bot
     if not (await survival.danger(bot)).submerged:
         return blocked("not_under_water", "Your head is not under water.")
-    least = _FULL_AIR
+    least = FULL_BREATH
 
     async def is_breathing() -> bool:
         nonlocal least
         least = min(least, air := (await bot.view()).air)
         if (await survival.danger(bot)).submerged and not await survival.scramble(bot, "air", _SCRAMBLE_SECONDS):
             raise Stop(blocked("no_air", "You found no way up to the air."))
-        return air >= _FULL_AIR
+        return air >= FULL_BREATH
 
     await is_breathing()
     ashore = await survival.scramble(bot, "land", _SCRAMBLE_SECONDS)
