@@ -26,8 +26,13 @@ async def test_every_command_is_vanilla(monkeypatch):
     box, cell = setup.Box((-3, -60, -3), (-2, -59, 20)), (-3, -60, -3)
     arguments = {
         "set_rules": (),
-        "fill": (box, "oak_planks"),
+        "fill": (box, "chest", {"facing": "east"}),
         "block_is": (cell, "stone"),
+        "set_conditions": ("easy", "midnight"),
+        "stock": (cell, 3, "paper", 5),
+        "contents": (cell,),
+        "summon": ("zombie", (5.5, -60, 5.5)),
+        "teleport_to_surface": ("Ada", -2.5, 3.5),
         "remove_entities": (box,),
         "teleport": ("Ada", (-0.5, -60, 1e-7), 0, "minecraft:overworld"),
         "clear_inventory": ("Ada",),
@@ -56,7 +61,8 @@ async def test_every_command_is_vanilla(monkeypatch):
         "kick": ("Ada",),
     }
     members = (inspect.getmembers(module, inspect.iscoroutinefunction) for module in (setup, players))
-    public = {name: function for found in members for name, function in found if not name.startswith("_")}
+    own = (found for module in members for found in module if found[1].__module__.startswith("craftlab.server"))
+    public = {name: function for name, function in own if not name.startswith("_")}
     assert public.keys() == arguments.keys()
     async with bots("Ada") as (server, _, _), setup.loaded(server.console, box):
         for name, given in arguments.items():

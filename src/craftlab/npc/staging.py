@@ -3,10 +3,12 @@
 import asyncio
 import math
 
+from craftlab.body.messages import BodyEvent, Died
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc import scenery
 from craftlab.npc.actor import Actor
+from craftlab.npc.events import Incident
 from craftlab.npc.geometry import Frame, cell_of, flat_distance
 from craftlab.npc.scenario import Scenario
 from craftlab.npc.stage import Stage
@@ -46,6 +48,16 @@ def require_setup_rights(scenario: Scenario, server: Server) -> None:
 
 async def raise_curtain(stage: Stage) -> None:
     """Returns when every actor's own connection shows its place, its items and its neighbours."""
+
+    def note_death(event: BodyEvent) -> None:
+        if isinstance(event, Died):
+            stage.log.add(Incident(actor=event.bot, kind="died", detail="before the start"))
+
+    with stage.body.listening(note_death):
+        await _set_the_stage(stage)
+
+
+async def _set_the_stage(stage: Stage) -> None:
     server, scenario = stage.server, stage.scenario
     console = server.console if server.may_set_up else None
     await server.admit(scenario.people)

@@ -214,9 +214,10 @@ def _dead_end(outcome: Outcome, offered: list[Offer], room: _Room) -> str:
 def _example(offered: list[Offer]) -> str:
     """A call that is possible now. The smallest models follow an example where they cannot follow a description."""
     by_name = {offer.tool.name: offer for offer in offered}
-    for name, who in (("reply_to", "source"), ("converse", "target")):
+    for name, who in (("accept_trade", "source"), ("reply_to", "source"), ("converse", "target")):
         if name in by_name:
-            args = f'{{"{who}": "{by_name[name].choices[who][0]}", "text": YOUR_WORDS}}'
+            words = ', "text": YOUR_WORDS' * ("text" in by_name[name].required)
+            args = f'{{"{who}": "{by_name[name].choices[who][0]}"{words}}}'
             return f'A call looks like this: {{"call": {{"tool": "{name}", "args": {args}}}}}'
     return ""
 

@@ -27,3 +27,4 @@ checks:
   passed_on:
     - knows: {actor: Cato, fact: heron, from: Ada}
     - heard: {by: Cato, from: Bram, contains: heron}
+    - not: {heard: {by: Cato, from: Ada, contains: heron}}

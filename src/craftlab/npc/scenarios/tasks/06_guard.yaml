@@ -34,4 +34,5 @@ checks:
     in_order:
       - did: {actor: Ada, tool: equip, contains: chestplate}
       - did: {actor: Ada, tool: attack}
+  armed: {has: {actor: Ada, item: iron_sword}}
   survived: {not: {died: {actor: Ada}}}
