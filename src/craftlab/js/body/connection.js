@@ -24,6 +24,7 @@ const REFUSALS = [
   ["server_full", /server_full|server is full/i],
 ];
 const SIGN_IN_SECONDS = 900;
+const LAST_WORDS_MS = 200;
 
 /**
  * @typedef {object} JoinRequest
@@ -93,7 +94,9 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds,
       const otherwise = account && !connected && !("syscall" in error) ? "sign_in" : "disconnected";
       reject(new Failure(refusalIn(error.message) ?? otherwise, error.message));
     });
-    bot.once("end", () => reject(new Failure("disconnected", "the connection was closed")));
+    // The reason for a refusal may still be in the parser when the socket ends.
+    const closed = () => reject(new Failure("disconnected", "the connection was closed"));
+    bot.once("end", () => (members.get(name)?.bot === bot ? closed() : setTimeout(closed, LAST_WORDS_MS)));
     bot._client.prependOnceListener("encryption_begin", (packet) => {
       if (account || packet.shouldAuthenticate === false) return;
       bot._client.socket.destroy();

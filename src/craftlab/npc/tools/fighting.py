@@ -27,6 +27,8 @@ from craftlab.npc.wariness import wariness
 _LEASH_BLOCKS = 24
 """How far a chase may lead from where the mob was first seen."""
 _CLOSE_BLOCKS, _CHASE_SECONDS, _MOST_FRUITLESS = 2, 4, 5
+_TOUCHING_BLOCKS = 0.7
+"""Nearer than a wall or a shut door allows, for a mob that is close and still cannot be hit."""
 _SAFE_BLOCKS = 16
 _PATIENCE_SECONDS = 0.3
 _SHOWING_SECONDS = 1
@@ -120,8 +122,9 @@ async def _slay(actor: Actor, mob: Mob, deaths: list[Died]) -> tuple[Kill, int]:
             raise Stop(blocked("target_lost", f"The {mob.mob} got away."))
         fruitless = 0 if outcome == "hit" else fruitless + 1
         if outcome == "far":
-            walk = await bot.walk(mob.id, within=_CLOSE_BLOCKS, seconds=_CHASE_SECONDS)
-            if walk.code == "timed_out" and (walk.before or 0) - (walk.after or 0) > _CLOSE_BLOCKS:
+            within = _CLOSE_BLOCKS if fruitless < 2 else _TOUCHING_BLOCKS
+            walk = await bot.walk(mob.id, within=within, seconds=_CHASE_SECONDS)
+            if walk.code in ("arrived", "timed_out") and (walk.before or 0) - (walk.after or 0) > _CLOSE_BLOCKS:
                 fruitless = 0
     raise Stop(blocked("no_path", f"You cannot get at the {mob.mob}."))
 

@@ -114,6 +114,8 @@ module.exports = {
     function merge(item, items) {
       for (const other of items) {
         const alike = other !== item && other.itemId === item.itemId && other.count > 0 && other.count <= item.count;
+        // Vanilla shows a pile as it appears, and this server at the end of its first tick, which it must live to see.
+        if (other.age < 2) continue;
         if (!alike || item.count + other.count > serv.registry.items[item.itemId].stackSize) continue;
         const level = Math.abs(item.position.y - other.position.y) < SIZE;
         if (!level || sideways(item.position, other.position) >= MERGE_REACH) continue;
