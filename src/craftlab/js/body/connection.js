@@ -96,7 +96,10 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds,
     });
     // The reason for a refusal may still be in the parser when the socket ends.
     const closed = () => reject(new Failure("disconnected", "the connection was closed"));
-    bot.once("end", () => (members.get(name)?.bot === bot ? closed() : setTimeout(closed, LAST_WORDS_MS)));
+    bot.once("end", () => {
+      if (members.get(name)?.bot === bot) closed();
+      else setTimeout(closed, LAST_WORDS_MS);
+    });
     bot._client.prependOnceListener("encryption_begin", (packet) => {
       if (account || packet.shouldAuthenticate === false) return;
       bot._client.socket.destroy();
