@@ -12,6 +12,9 @@ const EXHAUSTION = { sprintedBlock: 0.1, jump: 0.05, sprintJump: 0.2, most: 40 }
 /** @param {string} word */
 const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
+/** @param {Player} player */
+const vitalsOf = (player) => [player.health, player.food, player.foodSaturation === 0].join();
+
 /** @type {import("../types").Plugin} */
 module.exports = {
   server(serv, { properties }) {
@@ -64,11 +67,7 @@ module.exports = {
 
     serv.on("tick", () => serv.players.filter((player) => player.health > 0).forEach(digest));
     serv.on("tickEnd", () => {
-      for (const player of serv.players) {
-        const vitals = [player.health, player.food, player.foodSaturation === 0].join();
-        if (player.sentVitals && vitals !== player.sentVitals) player.updateHealth(player.health);
-        player.sentVitals = vitals;
-      }
+      for (const player of serv.players) if (vitalsOf(player) !== player.sentVitals) player.sendVitals();
     });
   },
 
@@ -76,6 +75,11 @@ module.exports = {
     const reset = () => Object.assign(player, { food: FULL, foodSaturation: 5, exhaustion: 0, foodTimer: 0 });
     reset();
     player.on("respawned", reset);
+
+    player.sendVitals = () => {
+      player.sentVitals = vitalsOf(player);
+      player.updateHealth(player.health);
+    };
 
     /** @param {number} amount */
     player.exhaust = (amount) => {

@@ -79,7 +79,8 @@ module.exports = {
       client.write("game_state_change", { reason: "level_chunks_load_start", gameMode: 0 });
       serv.sendTime([player]);
       player.sendInventory();
-      player.updateHealth(20); // Mineflayer takes this as the moment it has spawned
+      player.health = 20;
+      player.sendVitals(); // Mineflayer takes this as the moment it has spawned
       await player.resendView();
     };
 
