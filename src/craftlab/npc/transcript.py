@@ -1,5 +1,7 @@
 """A run's transcript and verdict, computed from its events; and verifying a stored run."""
 
+import itertools
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
@@ -11,7 +13,8 @@ from craftlab.core.records import NewerFormatError, Record, read_record
 from craftlab.core.sealed import seal_problems
 from craftlab.npc.checks.base import Events
 from craftlab.npc.checks.conditions import judge
-from craftlab.npc.events import Asked, Ended, Retired, Started, Stepped, read_events
+from craftlab.npc.events import Ended, Event, Retired, Started, Stepped
+from craftlab.npc.evidence import Evidence, each_event
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result
@@ -37,7 +40,9 @@ class Final(Record):
     why: str
 
 
-class Transcript(Record):
+class Summary(Record):
+    """A transcript without its steps, whose size does not grow with the run."""
+
     format: Literal[1] = 1
     probe: str
     bots: list[str]
@@ -45,26 +50,46 @@ class Transcript(Record):
     categories: dict[str, Literal["passed", "failed"]]
     reasons: dict[str, str]
     """Why each check passed or failed."""
-    steps: list[TranscriptStep]
     usage: Spend
     """What models were asked for, in all."""
     limits: Limits
     final: Final
 
 
-def transcribe(scenario: Scenario, events: Events) -> Transcript:
-    judged = {name: judge(conditions, events) for name, conditions in scenario.checks.items()}
-    return Transcript(
+class Transcript(Summary):
+    steps: list[TranscriptStep]
+
+
+def summarize(scenario: Scenario, evidence: Evidence) -> Summary:
+    judged = {name: judge(conditions, evidence.events) for name, conditions in scenario.checks.items()}
+    return Summary(
         probe=scenario.name,
         bots=list(scenario.actors),
         personas={name: role.persona for name, role in scenario.actors.items()},
         categories={name: "passed" if passed else "failed" for name, (passed, _) in judged.items()},
         reasons={name: why for name, (_, why) in judged.items()},
-        steps=[TranscriptStep.model_validate(dict(event)) for event in events if isinstance(event, Stepped)],
-        usage=sum((event.spend for event in events if isinstance(event, Asked)), Spend()),
+        usage=evidence.usage,
         limits=scenario.limits,
-        final=conclude(judged, events),
+        final=conclude(judged, evidence.events),
     )
+
+
+def transcribe(scenario: Scenario, events: Events) -> Transcript:
+    return Transcript(**dict(summarize(scenario, Evidence(events))), steps=list(_steps(events)))
+
+
+def transcript_pieces(summary: Summary, events: Iterable[Event]) -> Iterator[bytes]:
+    """What `write_record` makes of the transcript, with one step in memory at a time."""
+    yield summary.model_dump_json(indent=1).removesuffix("\n}").encode() + b',\n "steps": ['
+    comma = ""
+    for step in _steps(events):
+        yield f"{comma}\n{step.model_dump_json(indent=1)}".replace("\n", "\n  ").encode()
+        comma = ","
+    yield b"\n ]\n}\n" if comma else b"]\n}\n"
+
+
+def _steps(events: Iterable[Event]) -> Iterator[TranscriptStep]:
+    return (TranscriptStep.model_validate(dict(event)) for event in events if isinstance(event, Stepped))
 
 
 def conclude(judged: dict[str, tuple[bool, str]], events: Events) -> Final:
@@ -103,12 +128,12 @@ def verify(folder: Path) -> Verification:
     recomputed = None
     try:
         problems += seal_problems(folder)
-        events = read_events(folder)
-        if [event.seq for event in events] != list(range(len(events))):
+        evidence = Evidence(each_event(folder))
+        if not evidence.numbered:
             problems.append("The events are not numbered in order: some were removed, added or moved.")
-        recomputed = transcribe(read_scenario(folder), events)
-        if (folder / TRANSCRIPT).exists() or not problems:
-            problems += _differences(read_record(folder / TRANSCRIPT, Transcript), recomputed, events)
+        recomputed = summarize(read_scenario(folder), evidence)
+        if ((folder / TRANSCRIPT).exists() or not problems) and not _is_stored_exactly(folder, recomputed):
+            problems += _differences(folder, recomputed, evidence.events)
     except NewerFormatError:
         raise
     except InputError as error:
@@ -117,21 +142,23 @@ def verify(folder: Path) -> Verification:
     return Verification(verified=not problems, problems=problems, status=status, categories=categories)
 
 
-def _differences(stored: Transcript, recomputed: Transcript, events: Events) -> list[str]:
-    problems = []
+def _is_stored_exactly(folder: Path, summary: Summary) -> bool:
+    """This spares reading the transcript whole, unless it was changed or another release wrote it."""
+    if not (folder / TRANSCRIPT).is_file():
+        return False
+    with (folder / TRANSCRIPT).open("rb") as file:
+        pieces = transcript_pieces(summary, each_event(folder))
+        return all(file.read(len(piece)) == piece for piece in pieces) and not file.read(1)
+
+
+def _differences(folder: Path, recomputed: Summary, events: Events) -> list[str]:
+    stored, problems = read_record(folder / TRANSCRIPT, Transcript), []
     if stored.final.status != recomputed.final.status:
         problems.append(f"{TRANSCRIPT} says {stored.final.status}, and the events say {recomputed.final.status}.")
     # Another release may put the reasons differently, so they are compared only with the one that wrote them.
     own = any(isinstance(event, Started) and event.craftlab == version("craftlab") for event in events[:1])
-    for part in (
-        "probe",
-        "bots",
-        "personas",
-        "categories",
-        "steps",
-        "usage",
-        *(("reasons", "limits", "final") if own else ()),
-    ):
-        if stored.model_dump(include={part}) != recomputed.model_dump(include={part}):
-            problems.append(f'"{part}" in {TRANSCRIPT} does not follow from the events.')
-    return problems
+    parts = ["probe", "bots", "personas", "categories", "usage", *(["reasons", "limits", "final"] if own else [])]
+    differing = [it for it in parts if stored.model_dump(include={it}) != recomputed.model_dump(include={it})]
+    if any(kept != step for kept, step in itertools.zip_longest(stored.steps, _steps(each_event(folder)))):
+        differing.append("steps")
+    return problems + [f'"{part}" in {TRANSCRIPT} does not follow from the events.' for part in differing]

@@ -1,0 +1,55 @@
+"""What a verdict needs of a run's events. A run may be long: ten minutes of 100 actors are 300,000 of them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from craftlab.core.errors import InputError
+from craftlab.core.records import read_lines
+from craftlab.npc.events import ANY_EVENT, EVENTS, FORMAT, Asked, Event, Proposed, Stepped
+from craftlab.npc.models.exchange import Spend
+from craftlab.npc.observation import SeenItem
+
+
+def each_event(folder: Path) -> Iterator[Event]:
+    """One at a time, in constant memory."""
+    if not (folder / EVENTS).is_file():
+        raise InputError(f"{folder} is not a run folder: it has no {EVENTS}.")
+    return read_lines(folder / EVENTS, ANY_EVENT, FORMAT)
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """Stands in for an observation."""
+
+    items: tuple[SeenItem, ...]
+
+
+class Evidence:
+    """No check reads a prompt, a proposal, or more of an observation than its items, and those are most of a run."""
+
+    def __init__(self, events: Iterable[Event]) -> None:
+        self.events: list[Event] = []
+        self.usage, self.numbered = Spend(), True
+        self._field_sets: dict[type, set[str]] = {}
+        for number, event in enumerate(events):
+            self.numbered &= event.seq == number
+            if isinstance(event, Asked):
+                self.usage += event.spend
+            elif not isinstance(event, Proposed):
+                self.events.append(self._lightened(event))
+
+    def _lightened(self, event: Event) -> Event:
+        if isinstance(event, Stepped):
+            event = event.model_copy(update={"observation": Seen(tuple(event.observation.items))})
+            self._share_field_sets(event.result, *event.observation.items)
+        self._share_field_sets(event)
+        return event
+
+    def _share_field_sets(self, *records: BaseModel) -> None:
+        """Each record has a set of the fields that it was given, larger than the record and mostly the same."""
+        for record in records:
+            if (known := self._field_sets.setdefault(type(record), record.model_fields_set)) == record.model_fields_set:
+                object.__setattr__(record, "__pydantic_fields_set__", known)
