@@ -1,10 +1,11 @@
 """Typed records on disk: whole JSON files, and JSON Lines that grow as things happen."""
 
+import contextlib
 import json
 import os
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,6 +25,7 @@ class NewerFormatError(InputError):
 
 
 PARTIAL = ".partial"
+_HEAD_BYTES = 16 * 1024 * 1024
 R = TypeVar("R", bound=BaseModel)
 T = TypeVar("T")
 
@@ -64,6 +66,30 @@ def require_format(found: object, newest: int, source: object) -> None:
         )
 
 
+def newest_format(model: type[BaseModel]) -> int:
+    """The one that this craftlab writes, which is the default of the model's `format`."""
+    newest: int = model.model_fields["format"].default
+    return newest
+
+
+def refuse_newer_text(text: bytes, newest: int, source: object) -> None:
+    """Text that is not a record passes, since that is for its reader to complain of."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return
+    if isinstance(data, dict):
+        require_format(data.get("format"), newest, source)
+
+
+def refuse_newer(path: Path, model: type[BaseModel]) -> None:
+    """For whoever would replace or pass over a file without reading it. One that is missing or damaged passes."""
+    if path.is_file():
+        with contextlib.suppress(OSError), path.open("rb") as file:
+            text = file.readline(_HEAD_BYTES) if path.suffix == ".jsonl" else file.read(_HEAD_BYTES)
+            refuse_newer_text(text, newest_format(model), path)
+
+
 def read_record(path: Path, model: type[R]) -> R:
     """Read a file whose model has a `format` field, refusing a format newer than that field's default."""
     try:
@@ -73,7 +99,7 @@ def read_record(path: Path, model: type[R]) -> R:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
     if isinstance(data, dict):
-        require_format(data.get("format"), model.model_fields["format"].default, path)
+        require_format(data.get("format"), newest_format(model), path)
     try:
         return model.model_validate(data)
     except ValidationError as error:
@@ -95,18 +121,25 @@ class LineWriter:
             os.fsync(self._file.fileno())
 
 
-def read_lines(path: Path, adapter: TypeAdapter[T], newest_format: int) -> Iterator[T]:
+def read_lines(path: Path, adapter: TypeAdapter[T], newest: int) -> Iterator[T]:
     """The records of a JSON Lines file whose first line holds its `format`. A last line cut by a crash is left out."""
     with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            try:
-                if number == 1 and isinstance(first := json.loads(line), dict):
-                    require_format(first.get("format"), newest_format, path)
-                yield adapter.validate_json(line)
-            except (ValidationError, json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-                if line.endswith(b"\n"):
-                    cause = _first_problem(error) if isinstance(error, ValidationError) else error
-                    raise InputError(f"{path}:{number} is damaged: {cause}") from None
+        yield from parse_lines(enumerate(file, 1), adapter, newest, path)
+
+
+def parse_lines(lines: Iterable[tuple[int, bytes]], adapter: TypeAdapter[T], newest: int, source: Path) -> Iterator[T]:
+    """Numbered lines, with their ends. A later craftlab may have added to the file, so any line can be the newer one."""
+    for number, line in lines:
+        if number == 1:
+            refuse_newer_text(line, newest, source)
+        try:
+            record = adapter.validate_json(line)
+        except ValidationError as error:
+            refuse_newer_text(line, newest, source)
+            if line.endswith(b"\n"):
+                raise InputError(f"{source}:{number} is damaged: {_first_problem(error)}") from None
+        else:
+            yield record
 
 
 def _first_problem(error: ValidationError) -> str:

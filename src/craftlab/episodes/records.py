@@ -9,7 +9,8 @@ from pydantic import Field, JsonValue, StringConstraints, TypeAdapter
 
 from craftlab.core.controls import Control
 from craftlab.core.errors import InputError
-from craftlab.core.records import Record, read_lines, read_record
+from craftlab.core.records import Record, newest_format, read_lines, read_record, refuse_newer
+from craftlab.core.sealed import CHECKSUMS, Checksums
 
 MANIFEST, METRICS = "manifest.json", "metrics.json"
 INPUT, FRAMES, LABELS = "events/input.jsonl", "events/frames.jsonl", "labels/actions.jsonl"
@@ -19,7 +20,7 @@ NS = 1_000_000_000
 InstanceId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,40}$")]
 Overlay = Literal["chat", "menu"]
 Ending = Literal["stopped", "emergency", "client ended", "disk full", "fault", "recovered"]
-T = TypeVar("T")
+T = TypeVar("T", bound=Record)
 
 
 class GameSettings(Record):
@@ -148,6 +149,13 @@ def frame_file(folder: Path, instance: str, frame: int) -> Path:
     return folder / "frames" / instance / f"{frame:08d}.jpg"
 
 
+def refuse_newer_episode(folder: Path) -> None:
+    """Before an episode is vouched for or mended, since neither reads all of it first."""
+    logs = (INPUT, InputEvent), (FRAMES, FrameEvent), (LABELS, Label)
+    for name, model in ((MANIFEST, Manifest), (CHECKSUMS, Checksums), (METRICS, Metrics), *logs):
+        refuse_newer(folder / name, model)
+
+
 def read_manifest(folder: Path) -> Manifest:
     return read_record(folder / MANIFEST, Manifest)
 
@@ -171,4 +179,4 @@ def read_labels(folder: Path) -> Iterator[Label]:
 def _lines(path: Path, model: type[T]) -> Iterator[T]:
     if not path.is_file():
         raise InputError(f"{path} does not exist.")
-    return read_lines(path, TypeAdapter(model), 1)
+    return read_lines(path, TypeAdapter(model), newest_format(model))

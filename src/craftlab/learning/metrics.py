@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 from pydantic import TypeAdapter
 
-from craftlab.core.records import Record, read_lines
+from craftlab.core.records import Record, newest_format, read_lines
 
 METRICS = "metrics.jsonl"
 
@@ -43,7 +43,7 @@ P = TypeVar("P", bound=Progress)
 
 def read_progress(run: Path, model: type[P]) -> Iterator[P]:
     if (run / METRICS).exists():
-        yield from read_lines(run / METRICS, TypeAdapter(model), 1)
+        yield from read_lines(run / METRICS, TypeAdapter(model), newest_format(model))
 
 
 def read_metrics(run: Path) -> Iterator[Metrics]:
