@@ -34,6 +34,9 @@ async function prepare(clients, { kit }) {
     const run = (command) => serv.runCommand(command.replace("@", client.username));
     run("clear @");
     run("kill @");
+    tick(); // in the first case, the first since it joined
+    await settle([client]);
+    if (client.health !== 0) throw new Error(`${client.username} was not told of its death`);
     client.write("client_command", { actionId: "perform_respawn" });
     await settle([client, client]);
     client.write("player_loaded", {});
