@@ -1,7 +1,8 @@
 """What an arena's folder holds. Reading it needs no numerical library."""
 
 import gzip
-import json
+import io
+import itertools
 import zlib
 from collections.abc import Iterator
 from datetime import datetime
@@ -12,13 +13,12 @@ from pydantic import Field, TypeAdapter
 
 from craftlab.combat.settings import Settings
 from craftlab.core.errors import InputError
-from craftlab.core.records import NewerFormatError, Record, read_lines, read_record, require_format
+from craftlab.core.records import Record, newest_format, parse_lines, read_lines, read_record
 from craftlab.learning.checkpoints import PolicyName
 
 ARENA, STATUS, ROUNDS = "arena.json", "status.json", "rounds.jsonl"
 TICKS, TRAINING = "ticks", "training"
-SNAPSHOT_FORMAT = 1
-_MOST_TICK_BYTES = 64 * 1024 * 1024  # the longest match takes a third of this
+MAX_TICK_BYTES = 64 * 1024 * 1024  # the longest match takes a third of this
 
 Outcome = Literal["win", "loss", "draw", "void"]
 """For the first fighter."""
@@ -128,6 +128,9 @@ class Tick(Record):
     """One for each bot; none in the last tick, which shows the result."""
 
 
+_TICK = TypeAdapter(Tick)
+
+
 def read_arena(folder: Path) -> Arena:
     return read_record(folder / ARENA, Arena)
 
@@ -137,7 +140,8 @@ def read_status(folder: Path) -> Status:
 
 
 def read_rounds(folder: Path) -> list[Round]:
-    return list(read_lines(folder / ROUNDS, TypeAdapter(Round), 1)) if (folder / ROUNDS).exists() else []
+    path = folder / ROUNDS
+    return list(read_lines(path, TypeAdapter(Round), newest_format(Round))) if path.exists() else []
 
 
 def ticks_file(folder: Path, number: int) -> Path:
@@ -150,17 +154,16 @@ def read_ticks(folder: Path, number: int, skip: int = 0) -> Iterator[Tick]:
     path = ticks_file(folder, number)
     try:
         try:
-            data = path.read_bytes()
+            with path.open("rb") as growing:
+                data = growing.read(MAX_TICK_BYTES + 1)
         except FileNotFoundError:
-            with gzip.open(path := path.with_suffix(".jsonl.gz")) as file:
-                data = file.read(_MOST_TICK_BYTES)
-        lines = data.split(b"\n")[:-1]
-        if lines:
-            require_format(json.loads(lines[0]).get("format"), SNAPSHOT_FORMAT, path)
-        yield from map(Tick.model_validate_json, lines[skip:])
+            with gzip.open(path := path.with_suffix(".jsonl.gz")) as packed:
+                data = packed.read(MAX_TICK_BYTES + 1)
     except FileNotFoundError:
         raise InputError(f"Round {number} has no ticks: it never began, or they made way for later ones.") from None
-    except NewerFormatError:
-        raise
-    except (ValueError, AttributeError, RecursionError, EOFError, gzip.BadGzipFile, zlib.error):
-        raise InputError(f"{path} is damaged.") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    if len(data) > MAX_TICK_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_TICK_BYTES >> 20} MiB.")
+    lines = itertools.islice(enumerate(io.BytesIO(data), 1), skip, None)
+    yield from parse_lines(lines, _TICK, newest_format(Tick), path)

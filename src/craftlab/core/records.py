@@ -25,19 +25,19 @@ class NewerFormatError(InputError):
 
 
 PARTIAL = ".partial"
-_HEAD_BYTES = 16 * 1024 * 1024
+MAX_LINE_BYTES, MAX_RECORD_BYTES = 16 * 1024**2, 1024**3
 R = TypeVar("R", bound=BaseModel)
 T = TypeVar("T")
 
 
-def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
+def write_atomically(path: Path, data: bytes | Iterable[bytes], *, private: bool = False) -> None:
     """A reader sees the old file or the new one, also after a crash."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL}")
     try:
         partial.touch(mode=0o600 if private else 0o666, exist_ok=False)
         with partial.open("wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -86,16 +86,20 @@ def refuse_newer(path: Path, model: type[BaseModel]) -> None:
     """For whoever would replace or pass over a file without reading it. One that is missing or damaged passes."""
     if path.is_file():
         with contextlib.suppress(OSError), path.open("rb") as file:
-            text = file.readline(_HEAD_BYTES) if path.suffix == ".jsonl" else file.read(_HEAD_BYTES)
+            text = file.readline(MAX_LINE_BYTES) if path.suffix == ".jsonl" else file.read(MAX_LINE_BYTES)
             refuse_newer_text(text, newest_format(model), path)
 
 
 def read_record(path: Path, model: type[R]) -> R:
     """Read a file whose model has a `format` field, refusing a format newer than that field's default."""
     try:
-        data = json.loads(path.read_bytes())
+        if path.stat().st_size > MAX_RECORD_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_RECORD_BYTES >> 30} GiB.")
+        text = path.read_bytes()
     except FileNotFoundError:
         raise InputError(f"{path} does not exist.") from None
+    try:
+        data = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
     if isinstance(data, dict):
@@ -124,12 +128,15 @@ class LineWriter:
 def read_lines(path: Path, adapter: TypeAdapter[T], newest: int) -> Iterator[T]:
     """The records of a JSON Lines file whose first line holds its `format`. A last line cut by a crash is left out."""
     with path.open("rb") as file:
-        yield from parse_lines(enumerate(file, 1), adapter, newest, path)
+        lines = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
+        yield from parse_lines(enumerate(lines, 1), adapter, newest, path)
 
 
 def parse_lines(lines: Iterable[tuple[int, bytes]], adapter: TypeAdapter[T], newest: int, source: Path) -> Iterator[T]:
-    """Numbered lines, with their ends. A later craftlab may have added to the file, so any line can be the newer one."""
+    """Numbered lines, with their ends. A later craftlab may have added to the file, so any of them can be newer."""
     for number, line in lines:
+        if len(line) > MAX_LINE_BYTES:
+            raise InputError(f"{source}:{number} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB a line.")
         if number == 1:
             refuse_newer_text(line, newest, source)
         try:

@@ -1,7 +1,7 @@
 """The events of a run, one a line in `events.jsonl`. The transcript and the verdict are computed from them alone."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -295,7 +295,12 @@ class EventLog:
         self._writer.close()
 
 
-def read_events(folder: Path) -> list[Event]:
+def each_event(folder: Path) -> Iterator[Event]:
+    """One at a time, in constant memory."""
     if not (folder / EVENTS).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {EVENTS}.")
-    return list(read_lines(folder / EVENTS, ANY_EVENT, FORMAT))
+    return read_lines(folder / EVENTS, ANY_EVENT, FORMAT)
+
+
+def read_events(folder: Path) -> list[Event]:
+    return list(each_event(folder))

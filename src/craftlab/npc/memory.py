@@ -15,7 +15,11 @@ MAX_ACQUAINTANCES = 100
 MAX_DEEDS = 100
 
 
-class Line(Record):
+class _Kept(Record):
+    model_config = ConfigDict(extra="forbid")  # people edit these files, and a misspelt key would be lost on saving
+
+
+class Line(_Kept):
     number: int
     """Counts the lines that this actor has heard or said."""
     speaker: str
@@ -24,12 +28,12 @@ class Line(Record):
     text: str
 
 
-class Acquaintance(Record):
+class Acquaintance(_Kept):
     lines_heard: int = 0
     last_said: str = ""
 
 
-class Deed(Record):
+class Deed(_Kept):
     """A gift or a trade that the actor saw, or took part in."""
 
     kind: Literal["gift", "trade_kept", "trade_broken"]
@@ -38,21 +42,19 @@ class Deed(Record):
     text: str
 
 
-class Conduct(Record):
+class Conduct(_Kept):
     gifts: int = 0
     trades_kept: int = 0
     trades_broken: int = 0
 
 
-class Failure(Record):
+class Failure(_Kept):
     tool: str
     code: str
     message: str
 
 
-class Memory(Record):
-    model_config = ConfigDict(extra="forbid")  # people edit these files, and a misspelt key would be lost on saving
-
+class Memory(_Kept):
     format: Literal[1] = 1
     actor: str
     notes: list[str] = Field(default_factory=list)
