@@ -4,11 +4,14 @@ import re
 from pathlib import Path
 
 import pytest
+import typer
 
+from craftlab.cli.app import app
 from craftlab.npc.tools import TOOLS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README = PAGES[0].read_text("utf-8")
 TOOLS_PAGE = ROOT / "docs/tools.md"
 
 
@@ -55,6 +58,46 @@ async def test_scenario_examples_that_need_a_service_are_valid(code, tmp_path):
 def test_python_examples_run(code):
     assert "assert" in code
     exec(code, {})
+
+
+def command_lines(text):
+    """The words of each craftlab command in a shell block or a code span, with or without the program's name."""
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", " ")
+    spans = re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", text, flags=re.DOTALL))
+    for line in [*blocks.splitlines(), *spans]:
+        words = line.partition(" #")[0].split()
+        named = words[:1] in (["./run"], ["craftlab"])
+        yield named, words[named:]
+
+
+def unknown_words(text):
+    root = typer.main.get_command(app)
+    for named, words in command_lines(text):
+        command, flags, place = root, {"--help", "--install"}, 0
+        if not words or (words[0] not in root.commands and not (named and words[0].islower() and words[0] != "test")):
+            continue
+        while place < len(words):
+            word = words[place]
+            flags |= {flag for it in command.params for flag in (*it.opts, *it.secondary_opts)}
+            if word.startswith("--"):
+                if word not in flags:
+                    yield f"{word} in: {' '.join(words)}"
+                place += hasattr(command, "commands")  # a group's own flags take values
+            elif hasattr(command, "commands") and re.fullmatch("[a-z-]+", word):
+                if word not in command.commands:
+                    yield f"{word} in: {' '.join(words)}"
+                    break
+                command = command.get_command(None, word)
+            place += 1
+
+
+def test_commands_and_flags_exist():
+    assert len(list(unknown_words("`npc walk`, `pvp train --fast` and\n```sh\n./run fly\n```"))) == 3
+    assert not {page.name: found for page in PAGES if (found := list(unknown_words(page.read_text("utf-8"))))}
+
+
+def test_the_readme_lists_every_page():
+    assert not [page.name for page in PAGES[1:] if f"| (docs/{page.name}) |" not in re.sub(r"\[.*?\]", "", README)]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
