@@ -41,6 +41,9 @@ def write_atomically(path: Path, data: bytes | Iterable[bytes], *, private: bool
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        error.filename = str(path)  # a failed write names no file, and the partial one's name would mean nothing
+        raise
     finally:
         partial.unlink(missing_ok=True)
 
@@ -114,15 +117,27 @@ class LineWriter:
     """Each record reaches the system before `append` returns, so it outlives a killed process."""
 
     def __init__(self, path: Path, *, resume: bool = False) -> None:
-        self._file = path.open("ab" if resume else "xb")
+        self._path, self._file = path, path.open("ab" if resume else "xb")
+        self._failure: OSError | None = None
 
     def append(self, record: BaseModel) -> None:
-        self._file.write(record.model_dump_json().encode() + b"\n")
-        self._file.flush()
+        """After a failure it takes no more, since a line that followed a cut one would damage the file for good."""
+        if self._failure:
+            raise self._failure
+        try:
+            self._file.write(record.model_dump_json().encode() + b"\n")
+            self._file.flush()
+        except OSError as error:
+            error.filename, self._failure = str(self._path), error
+            raise
 
     def close(self) -> None:
-        with self._file:
-            os.fsync(self._file.fileno())
+        try:
+            with self._file:
+                os.fsync(self._file.fileno())
+        except OSError as error:
+            error.filename = str(self._path)
+            raise
 
 
 def read_lines(path: Path, adapter: TypeAdapter[T], newest: int) -> Iterator[T]:
