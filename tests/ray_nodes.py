@@ -33,7 +33,7 @@ class Node:
         return psutil.Process(self.tether.pid).children(recursive=True)
 
     def busy_workers(self):
-        return [process for process in self.processes() if title(process).startswith("ray::work")]
+        return list(filter(is_working, self.processes()))
 
     def stop(self):
         self.tether.communicate()
@@ -44,6 +44,10 @@ def title(process):
         return " ".join(process.cmdline())
     except psutil.Error:
         return ""
+
+
+def is_working(process):
+    return title(process).startswith("ray::work")
 
 
 class TwoNodes(contextlib.AbstractContextManager):

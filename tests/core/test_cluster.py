@@ -21,7 +21,7 @@ from craftlab.core.sealed import seal_problems
 from craftlab.npc.evals.sending import _unpack
 
 from model_service import Call
-from ray_nodes import NODE, TwoNodes, title
+from ray_nodes import NODE, TwoNodes, is_working, title
 from support import CRAFTLAB, ROOT, craftlab, is_gone, posix_only, report, wait_until, write_scenario
 
 pytestmark = posix_only
@@ -59,10 +59,26 @@ def started(*arguments, **options):
             command.kill()
 
 
-def finished(command):
+def finished(command, status=0):
     out, errors = command.communicate()
-    assert command.returncode == 0, errors
+    is_one_object = out.startswith("{") and out.count("\n") == 1
+    assert command.returncode == status and is_one_object, f"standard output: {out}\nstandard error: {errors}"
     return json.loads(out), errors
+
+
+def hold_a_job(processes):
+    """Suspend a worker that has yet to answer. Returns whether there was one."""
+    for process in filter(is_working, processes):
+        process.suspend()
+        wait_until(lambda process=process: process.status() == psutil.STATUS_STOPPED)
+        if is_working(process):
+            return True
+        process.resume()
+    return False
+
+
+def family(command):
+    return [process := psutil.Process(command.pid), *process.children(recursive=True)]
 
 
 def assert_private(processes):
@@ -78,16 +94,15 @@ def assert_private(processes):
 
 
 def test_training_reaches_the_same_weights_though_a_node_is_killed(nodes, tmp_path):
-    command = ["pvp", "train", "--updates", 4, "--seed", 5]
+    command = ["pvp", "train", "--updates", 6, "--seed", 5]
     with started(*command, "--out", tmp_path / "there", "--ray", nodes.address) as there:
         metrics = tmp_path / "there/metrics.jsonl"
         wait_until(lambda: there.poll() is not None or (metrics.exists() and metrics.read_text()), 200)
         doomed = nodes.other.processes()
-        while not (busy := [process for process in doomed if title(process).startswith("ray::work")]):
-            assert there.poll() is None, "the other node got no work"
+        while not hold_a_job(doomed):
+            assert there.poll() is None, f"the other node got no work: {there.stderr.read()}"
             time.sleep(0.002)  # a job is short
-        busy[0].suspend()
-        assert assert_private([psutil.Process(there.pid), *nodes.head.processes(), *doomed]) >= 8
+        assert assert_private([*family(there), *nodes.head.processes(), *doomed]) >= 8
         for process in doomed:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
@@ -101,7 +116,7 @@ def test_training_reaches_the_same_weights_though_a_node_is_killed(nodes, tmp_pa
     assert (result["steps"], result["validation"]) == (here["steps"], here["validation"])
 
 
-def test_matches_and_a_promotion_give_the_same_numbers(nodes):
+def test_matches_and_a_promotion_give_the_same_numbers(nodes, tmp_path):
     script = """if True:
         import sys, types
         from craftlab.combat.settings import Settings
@@ -115,7 +130,8 @@ def test_matches_and_a_promotion_give_the_same_numbers(nodes):
             there = evaluate(*match, cluster)
         assert there == evaluate(*match) and there.opponent_style.hits, there
     """
-    subprocess.run([sys.executable, "-c", script, nodes.address], check=True)
+    (tmp_path / "numba.py").write_text("raise SystemExit('A worker imported from the folder of the command.')")
+    subprocess.run([sys.executable, "-P", "-c", script, nodes.address], check=True, cwd=tmp_path)
     assert report(*MATCHES, "--matches", 301, "--ray", nodes.address) == report(*MATCHES, "--matches", 301)
 
     there = report("pvp", "promote", "scripted:chaser", "--ray", nodes.address, status=1)
@@ -175,13 +191,22 @@ def test_another_craftlab_and_a_wrong_token_are_refused(nodes, home, tmp_path):
 def test_a_local_cluster_is_private_and_leaves_nothing_after_a_kill():
     with tempfile.TemporaryDirectory() as scratch:
         with started(*MATCHES, "--matches", 1_000_000, "--ray", "local", env=os.environ | {"TMPDIR": scratch}) as it:
-            command = psutil.Process(it.pid)
-            wait_until(lambda: any(title(p).startswith("ray::work") for p in command.children(recursive=True)), 90)
-            family = command.children(recursive=True)
-            assert assert_private([command, *family]) >= 5
+            wait_until(lambda: any(map(is_working, family(it))), 90)
+            processes = family(it)
+            assert assert_private(processes) >= 5
             assert list(Path(scratch).glob("craftlab-ray-*/session_*"))
-        wait_until(lambda: all(map(is_gone, family)))
+        wait_until(lambda: all(map(is_gone, processes)))
         assert not list(Path(scratch).iterdir())
+
+
+def test_the_heads_death_is_a_system_fault(tmp_path):
+    with started("pvp", "train", "--out", tmp_path / "run", "--ray", "local") as command:
+        wait_until(lambda: any(map(is_working, family(command))), 90)
+        processes = family(command)
+        next(process for process in processes if process.name() == "gcs_server").kill()
+        result, _ = finished(command, status=3)
+    assert "its head or this machine's node has stopped" in result["error"]
+    wait_until(lambda: all(map(is_gone, processes)))
 
 
 def test_a_local_run_imports_nothing_of_ray_and_a_missing_extra_is_named():

@@ -1,6 +1,7 @@
 """The seam to Ray: jobs, which are records, go to other machines and answers come back.
 
-A local run has no cluster, and calls the functions that the jobs call. Only `open_cluster` imports Ray.
+A local run has no cluster, and calls the functions that the jobs call. Only `driver` and `node` import Ray, each
+in a process of its own.
 """
 
 import asyncio
@@ -39,7 +40,7 @@ class Cluster(ABC):
 
     @abstractmethod
     async def attempt(self, job: Job[A]) -> A:
-        """Run the job at most once. Cancelling this stops it."""
+        """Run the job at most once. If this is cancelled, the job stops when the cluster is left."""
 
     def run_all(self, jobs: Sequence[Job[A]]) -> list[A]:
         """The answers, in the jobs' order. A lost job is run again, so it must have no effect but its answer."""

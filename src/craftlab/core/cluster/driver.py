@@ -1,115 +1,123 @@
-"""The command's end of a Ray cluster. Import this only after `confine_ray`."""
+"""The process that speaks to Ray for one command. It stops when its standard input closes, and Ray then ends its jobs.
 
-import asyncio
+Ray prints to its caller's standard output and takes over its signals. When the head or the caller's own node dies, it
+ends the caller from C++, with status 1 and no chance to clear up. So none of it runs in the command's process.
+"""
+
 import contextlib
 import functools
 import logging
-import signal
+import os
 import socket
 import sys
+import threading
 import time
-from collections.abc import Iterator
-from typing import Any, get_type_hints
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import Any, NoReturn
 
 import ray
 from ray import exceptions
+from ray.job_config import JobConfig
 
-from craftlab.core.cluster import A, Cluster, Job, WorkerLost
+from craftlab.core.cluster.settings import require_answer
+from craftlab.core.cluster.wire import Answer, Cores, Failure, Join, Message, Order, received, send
 from craftlab.core.cluster.working import edition, work
 from craftlab.core.destinations import Address, require_private
-from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.errors import CraftlabError, InputError, SystemFault
 
 _LOSSES = (
     exceptions.WorkerCrashedError,
     exceptions.NodeDiedError,
+    exceptions.LocalRayletDiedError,
     exceptions.ObjectLostError,
     exceptions.OutOfMemoryError,
 )
 _PATIENCE_SECONDS = 30
 """With no core left in the cluster."""
 
-log = logging.getLogger(__name__)
+# Ray's own retries are off, because only the caller knows whether a job spends money.
+_work: Any = ray.remote(num_cpus=1, max_retries=0)(work)
+
+Tell = Callable[[Message], None]
 
 
-class RayCluster(Cluster):
-    def __init__(self) -> None:
-        # Ray's own retries are off, because only the caller knows whether a job spends money.
-        self._work: Any = ray.remote(num_cpus=1, max_retries=0)(work)
-        self._counted, self._cores, self._last_seen = 0.0, 0, time.monotonic()
+def _join(head: Address) -> None:
+    require_answer(head)
+    try:
+        # For any but a client's job, Ray puts the command's working folder first on every worker's import path.
+        ray.init(str(head), logging_level=logging.ERROR, log_to_driver=False, job_config=JobConfig(_client_job=True))
+    except exceptions.AuthenticationError:
+        raise InputError(f"The Ray cluster at {head} refused the token. Copy ray-token from its head.") from None
+    except (ConnectionError, RuntimeError) as error:
+        cause = error.__cause__ or error
+        raise SystemFault(f"Cannot join {head}. This machine must run one of that cluster's nodes. {cause}") from None
 
-    @property
-    def cores(self) -> int:
-        if (now := time.monotonic()) > self._counted + 1:
-            nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
-            for node in nodes:
-                require_private(node["NodeManagerAddress"])
-            self._counted, self._cores = now, int(sum(node["Resources"].get("CPU", 0) for node in nodes))
-        if self._cores:
-            self._last_seen = now
-        elif now > self._last_seen + _PATIENCE_SECONDS:
+
+def _take_orders(orders: Iterator[Message], tell: Tell) -> NoReturn:
+    try:
+        for order in orders:
+            assert isinstance(order, Order)
+            sent = _work.remote(edition(), order.module, order.kind, order.fields)
+            sent.future().add_done_callback(functools.partial(_tell_outcome, tell, order.number))
+    finally:
+        os._exit(0)
+
+
+def _tell_outcome(tell: Tell, number: int, done: Future[tuple[int, Any]]) -> None:
+    try:
+        status, answer = done.result()
+    except _LOSSES as error:
+        tell(Failure(number=number, cause="lost", message=f"A Ray worker was lost ({type(error).__name__})."))
+    except Exception as error:
+        message = f"A job failed on the Ray cluster. Does every node have this craftlab?\n{error}"
+        tell(Failure(number=number, cause="system", message=message))
+    else:
+        tell(_failure(number, status, answer) if status else Answer(number=number, fields=answer))
+
+
+def _failure(number: int | None, status: int, message: str) -> Failure:
+    return Failure(number=number, cause="input" if status == InputError.exit_status else "system", message=message)
+
+
+def _count_cores(head: Address, tell: Tell) -> NoReturn:
+    last_seen = time.monotonic()
+    while True:
+        with contextlib.suppress(TimeoutError):  # a refusal shows at once what Ray takes a minute to believe
+            socket.create_connection((head.host, head.port), timeout=1).close()
+        nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+        for node in nodes:
+            require_private(node["NodeManagerAddress"])
+        if count := int(sum(node["Resources"].get("CPU", 0) for node in nodes)):
+            last_seen = time.monotonic()
+        elif time.monotonic() > last_seen + _PATIENCE_SECONDS:
             raise SystemFault(
                 f"The Ray cluster has had no cores for {_PATIENCE_SECONDS} s. Start a node that has some."
             )
-        return max(self._cores, 1)
-
-    async def attempt(self, job: Job[A]) -> A:
-        kind = type(job)
-        sent = self._work.remote(edition(), kind.__module__, kind.__name__, job.model_dump())
-        answered = asyncio.wrap_future(sent.future())
-        try:
-            while not (await asyncio.wait([answered], timeout=1))[0]:
-                _ = self.cores  # it raises once there have been none for long
-            status, answer = answered.result()
-        except _LOSSES as error:
-            raise WorkerLost(f"A Ray worker was lost ({type(error).__name__}).") from None
-        except exceptions.RayError as error:
-            raise SystemFault(
-                f"A job failed on the Ray cluster. Does every node have this craftlab?\n{error}"
-            ) from None
-        finally:
-            if not answered.done():
-                answered.add_done_callback(lambda late: late.cancelled() or late.exception())
-                ray.cancel(sent, force=True)
-        if status:
-            raise (InputError if status == InputError.exit_status else SystemFault)(answer)
-        checked: A = _answer_type(kind).model_validate(answer)
-        return checked
+        tell(Cores(count=count))
+        time.sleep(1)
 
 
-@functools.cache
-def _answer_type(kind: Any) -> Any:
-    return get_type_hints(kind.run)["return"]
+def main() -> NoReturn:
+    pipe, turn, orders = os.fdopen(os.dup(1), "wb"), threading.Lock(), received(sys.stdin.buffer)
+    os.dup2(2, 1)
 
+    def tell(message: Message) -> None:
+        with turn:
+            send(pipe, message)
 
-def require_answer(head: Address) -> None:
-    """Ray itself would try for minutes."""
     try:
-        socket.create_connection((head.host, head.port), timeout=5).close()
-    except OSError as error:
-        raise SystemFault(
-            f"No Ray cluster answers at {head}: {error.strerror or error}. Start its head first."
-        ) from None
-
-
-@contextlib.contextmanager
-def connected(head: Address) -> Iterator[Cluster]:
-    require_answer(head)
-    on_terminate = signal.getsignal(signal.SIGTERM)
-    try:
-        try:
-            ray.init(str(head), logging_level=logging.ERROR, log_to_driver=False)
-        except exceptions.AuthenticationError:
-            raise InputError(f"The Ray cluster at {head} refused the token. Copy ray-token from its head.") from None
-        except (ConnectionError, RuntimeError) as error:
-            cause = error.__cause__ or error
-            raise SystemFault(
-                f"Cannot join {head}. This machine must run one of that cluster's nodes. {cause}"
-            ) from None
-        finally:
-            signal.signal(signal.SIGTERM, on_terminate)
-        cluster = RayCluster()
-        log.info("Working on the Ray cluster at %s, %d at a time.", head, cluster.cores)
-        with contextlib.redirect_stdout(sys.stderr):  # Ray prints there when a worker dies
-            yield cluster
+        if isinstance(first := next(orders, None), Join):
+            threading.Thread(target=_take_orders, args=(orders, tell), daemon=True).start()
+            _join(Address(first.head))
+            _count_cores(Address(first.head), tell)
+    except CraftlabError as error:
+        tell(_failure(None, error.exit_status, str(error)))
+    except Exception as error:  # the command takes the closed pipe for a cluster that has gone
+        print(repr(error), file=sys.stderr, flush=True)
     finally:
-        ray.shutdown()
+        os._exit(0)  # Ray's own way out waits a minute for a head that is dead
+
+
+if __name__ == "__main__":
+    main()

@@ -8,6 +8,7 @@ the node is put together here, from Ray's private classes; that is why the extra
 import contextlib
 import os
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -16,11 +17,12 @@ from typing import Any
 
 import psutil
 
-from craftlab.core.cluster.settings import cluster_token, confine_ray
+from craftlab.core.cluster.settings import cluster_token, confined, require_answer
 from craftlab.core.destinations import Address
-from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.errors import CraftlabError, InputError, SystemFault
 from craftlab.core.listening import listen_on
 from craftlab.core.locks import has_writer, sole_writer
+from craftlab.core.signals import until_interrupted
 
 _PREFIX = "craftlab-ray-"
 _LONGEST_FOLDER = 70  # a socket's path has at most 103 bytes
@@ -37,7 +39,11 @@ def serve(
     if head and head.is_loopback != listen.is_loopback:
         raise InputError("A cluster's nodes are all on loopback, or none is. Give this machine's address to --listen.")
     listen_on(listen.with_port(0) if head else listen).close()
-    confine_ray(cluster_token(create=head is None))
+    environment = confined(cluster_token(create=head is None))
+    if head:
+        require_answer(head)
+    os.environ.clear()
+    os.environ.update(environment)
     with _scratch_folder() as folder:
         os.environ["TMPDIR"] = str(folder)  # so what a killed job leaves goes with the node
         try:
@@ -52,10 +58,6 @@ def serve(
 
 
 def _start(listen: Address, head: Address | None, cores: int | None, folder: Path) -> Any:
-    from craftlab.core.cluster.driver import require_answer
-
-    if head:
-        require_answer(head)
     from ray._private import accelerators, node, parameter, utils
 
     cores = int(utils.get_num_cpus()) if cores is None else cores
@@ -126,3 +128,11 @@ def _scratch_folder() -> Iterator[Path]:
             yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":  # the head of --ray local
+    try:
+        with until_interrupted(None) as wanted:
+            serve(Address("127.0.0.1:0"), None, None, lambda address: print(address, flush=True), wanted)
+    except CraftlabError as fault:
+        sys.exit(str(fault))

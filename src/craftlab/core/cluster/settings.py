@@ -1,9 +1,10 @@
 """What keeps Ray private. It reads these variables when it is imported."""
 
 import os
+import socket
 
 from craftlab.core.destinations import Address, checked
-from craftlab.core.errors import InputError
+from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.paths import home
 from craftlab.core.tokens import load_or_create_token
 
@@ -24,9 +25,10 @@ _VARIABLES = {
 }
 
 
-def confine_ray(token: str) -> None:
-    os.environ.update(_VARIABLES | {TOKEN: token})
-    os.environ.pop("RAY_REDIS_ADDRESS", None)
+def confined(token: str) -> dict[str, str]:
+    """The environment of a process that imports Ray."""
+    inherited = {name: value for name, value in os.environ.items() if name != "RAY_REDIS_ADDRESS"}
+    return inherited | _VARIABLES | {TOKEN: token}
 
 
 def head_address(text: str) -> Address:
@@ -34,6 +36,16 @@ def head_address(text: str) -> Address:
     if address.port < 1024:
         raise InputError(f"Ray takes ports from 1024 up, not {address.port}.")
     return address
+
+
+def require_answer(head: Address) -> None:
+    """Ray itself would try for minutes."""
+    try:
+        socket.create_connection((head.host, head.port), timeout=5).close()
+    except OSError as error:
+        raise SystemFault(
+            f"No Ray cluster answers at {head}: {error.strerror or error}. Start its head first."
+        ) from None
 
 
 def cluster_token(*, create: bool) -> str:

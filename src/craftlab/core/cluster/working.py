@@ -17,7 +17,7 @@ _PACKAGE = Path(__file__).parents[2]
 def edition() -> str:
     """The version and a hash of the code, since two clones with one version number can play differently."""
     digest = hashlib.sha256()
-    sources = [path for pattern in ("*.py", "*.js", "package-lock.json") for path in _PACKAGE.rglob(pattern)]
+    sources = [path for pattern in ("*.py", "*.js", "*.json") for path in _PACKAGE.rglob(pattern)]
     for path in sorted(sources, key=Path.as_posix):
         digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return f"{importlib.metadata.version('craftlab')} (code {digest.hexdigest()[:12]})"

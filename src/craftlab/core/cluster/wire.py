@@ -1,0 +1,64 @@
+"""What passes between a command and its Ray driver: plain data, each message after its length."""
+
+import marshal
+from collections.abc import Iterator
+from typing import IO, Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from craftlab.core.records import Record
+
+_LENGTH_BYTES = 8
+
+
+class Join(Record):
+    """The first message to the driver."""
+
+    tag: Literal["join"] = "join"
+    head: str
+
+
+class Order(Record):
+    tag: Literal["order"] = "order"
+    number: int
+    module: str
+    kind: str
+    fields: Any
+
+
+class Cores(Record):
+    """Sent on joining, and then once a second."""
+
+    tag: Literal["cores"] = "cores"
+    count: int
+
+
+class Answer(Record):
+    tag: Literal["answer"] = "answer"
+    number: int
+    fields: Any
+
+
+class Failure(Record):
+    tag: Literal["failure"] = "failure"
+    number: int | None = None
+    """The job's, or None if the cluster cannot be used any more."""
+    cause: Literal["input", "system", "lost"]
+    message: str
+
+
+Message = Join | Order | Cores | Answer | Failure
+_MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="tag")])
+
+
+def send(pipe: IO[bytes], message: Message) -> None:
+    data = marshal.dumps(dict(message))  # JSON would take longer over an update's experience than the update does
+    pipe.write(len(data).to_bytes(_LENGTH_BYTES))
+    pipe.write(data)
+    pipe.flush()
+
+
+def received(pipe: IO[bytes]) -> Iterator[Message]:
+    """Until the pipe closes. A message that this cuts short is left out."""
+    while (length := int.from_bytes(pipe.read(_LENGTH_BYTES))) and len(data := pipe.read(length)) == length:
+        yield _MESSAGE.validate_python(marshal.loads(data))
