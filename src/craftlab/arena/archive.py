@@ -9,7 +9,7 @@ from pathlib import Path
 from craftlab.arena.records import ARENA, ROUNDS, STATUS, Arena, Round, Status, Tick, ticks_file
 from craftlab.core.locks import sole_writer
 from craftlab.core.records import LineWriter, write_atomically, write_record
-from craftlab.core.sealed import seal
+from craftlab.core.sealed import require_unused, seal
 
 
 class Archive:
@@ -47,16 +47,20 @@ class Archive:
     def add(self, finished: Round) -> None:
         self._rounds.append(finished)
 
+    def finish(self) -> None:
+        self._rounds.close()
+        self.report("finished")
+        seal(self.folder)
+
 
 @contextlib.contextmanager
 def open_archive(folder: Path, arena: Arena, max_megabytes: float) -> Iterator[Archive]:
     with sole_writer(folder, f"Another arena is writing to {folder}."):
+        require_unused(folder)
         archive = Archive(folder, max_megabytes * 1e6)
         write_record(folder / STATUS, archive.status)
         write_record(folder / ARENA, arena)
         try:
             yield archive
         finally:
-            archive._rounds.close()
-            archive.report("finished")
-            seal(folder)
+            archive.finish()

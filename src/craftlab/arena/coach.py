@@ -1,6 +1,5 @@
 """PPO on live rounds. The weights change only in `learn`, which is called between rounds."""
 
-import shutil
 from collections import deque
 from pathlib import Path
 from statistics import fmean
@@ -15,6 +14,7 @@ from craftlab.combat.matches import DRAWN, LEAD_REWARD, LOST, WON
 from craftlab.combat.settings import TICKS_PER_SECOND, Settings
 from craftlab.combat.tactics.network import set_weights
 from craftlab.combat.tactics.planner import TICKS_PER_STEP, Planner, trained
+from craftlab.core.sealed import remove_sealed
 from craftlab.learning.checkpoints import CHECKPOINTS, TRAINER
 from craftlab.learning.config import TrainingConfig
 from craftlab.learning.journal import Journal
@@ -95,4 +95,4 @@ class Coach:
         checkpoint = self._trainer.save(self._folder)
         self._journal.note_validation(checkpoint.validation, checkpoint.steps)
         for old in sorted((self._folder / CHECKPOINTS).glob("[0-9]*"))[1:-KEPT_CHECKPOINTS]:
-            shutil.rmtree(old)
+            remove_sealed(old)

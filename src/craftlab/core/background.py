@@ -1,7 +1,7 @@
 """A process that outlives the command that starts it. Only one of a kind runs at a time.
 
 It reads its request from standard input, and reports on standard output until it is ready. It stops when a `stop`
-file appears, which works the same on every system.
+file appears, which works the same on every system, and if the command that starts it is killed before it is ready.
 """
 
 import asyncio
@@ -17,17 +17,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-import filelock
 import psutil
 from pydantic import Field
 
 from craftlab.core import paths
 from craftlab.core.children import kill_tree, own_group
 from craftlab.core.errors import CraftlabError, InputError, SystemFault
+from craftlab.core.locks import has_writer, sole_writer
 from craftlab.core.records import Record, read_record, write_record
+from craftlab.core.scratch import clear_abandoned
+from craftlab.core.sealed import clear_partials
 from craftlab.core.signals import run_interruptibly
 
-_STOP_SECONDS = 90
+_STOP_SECONDS, _WATCH_SECONDS = 90, 0.1
 
 log = logging.getLogger(__name__)
 
@@ -62,19 +64,28 @@ class Background(Generic[R]):
     def file(self, name: str) -> Path:
         return paths.home() / self.name / name
 
+    @property
+    def _log(self) -> Path:
+        return self.file("keeper.log")
+
     def read(self) -> R | None:
-        found = read_record(self.file("kept.json"), self.record) if self.file("kept.json").exists() else None
-        return found if found and found.lives() else None
+        try:
+            found = read_record(self.file("kept.json"), self.record)
+        except InputError:
+            if self.file("kept.json").exists():
+                raise
+            return None
+        return found if found.lives() else None
 
     def start(self, module: str, request: Record) -> R:
         """Run a module that calls `serve`, and return once it is ready."""
         self.file("").mkdir(parents=True, exist_ok=True)
-        with self.file("keeper.log").open("ab") as errors:
+        with self._log.open("ab") as errors:
             command, pipe = [sys.executable, "-P", "-m", module], subprocess.PIPE
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, **own_group())
         assert process.stdin and process.stdout
         try:
-            with process.stdin:
+            with contextlib.suppress(BrokenPipeError), process.stdin:
                 process.stdin.write(request.model_dump_json().encode())
             with process.stdout:
                 for report in map(json.loads, process.stdout):
@@ -83,60 +94,103 @@ class Background(Generic[R]):
                         raise (InputError if refused else SystemFault)(report["error"])
                     if "ready" in report and (running := self.read()):
                         return running
-                    log.info("%s", report.get("progress"))
-            raise SystemFault(f"The {self.name}'s keeper stopped without a word. See {self.file('keeper.log')}.")
+                    if "progress" in report:
+                        log.info("%s", report["progress"])
+            raise SystemFault(f"The {self.name}'s keeper stopped without a word. See {self._log}.")
         except BaseException:
             process.terminate()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(_STOP_SECONDS)
             raise
 
+    def is_taken(self) -> bool:
+        """Whether one is up, or still starting."""
+        return has_writer(self.file(""))
+
     def stop(self) -> R | None:
-        """Returns what was running."""
-        if running := self.read():
-            self.file("stop").touch()
-            deadline = time.monotonic() + _STOP_SECONDS
-            while running.lives():
-                if time.monotonic() > deadline:
-                    kill_tree(running.pid)
-                    break
-                time.sleep(0.05)
+        """Returns what was up. One that is still starting is stopped too."""
+        running, deadline = self.read(), time.monotonic() + _STOP_SECONDS
+        if running:
+            try:
+                self.file("stop").touch()
+            except OSError:  # a full or read-only disk
+                with contextlib.suppress(psutil.Error):
+                    psutil.Process(running.pid).terminate()
+        while running.lives() if running else self.is_taken():
+            if time.monotonic() > deadline:
+                if not running:
+                    raise SystemFault(f"The {self.name} has not stopped in {_STOP_SECONDS} s. See {self._log}.")
+                kill_tree(running.pid)
+                break
+            if not running:
+                self.file("stop").touch()  # each time, since one that starts removes it
+            time.sleep(0.05)
+        clear_abandoned()
         return running
 
     def serve(self, work: Callable[[bytes], Coroutine[Any, Any, None]]) -> None:
         """In the background process. `work` is given the request, and calls `ready`."""
         logging.getLogger("craftlab").addHandler(_Progress())
         logging.getLogger("craftlab").setLevel(logging.INFO)
+        if not (request := sys.stdin.buffer.read()):
+            return
         try:
-            with filelock.FileLock(self.file("keeper.lock"), timeout=1), contextlib.suppress(KeyboardInterrupt):
-                self.file("stop").unlink(missing_ok=True)
-                run_interruptibly(work(sys.stdin.buffer.read()))
-        except filelock.Timeout:
             state = running.describe() if (running := self.read()) else "starting"
-            _report(
-                error=f"The {self.name} is already {state}. Stop it first with: craftlab {self.name} down", status=2
-            )
+            refusal = f"The {self.name} is already {state}. Stop it first with: craftlab {self.name} down"
+            with sole_writer(self.file(""), refusal, wait_seconds=1), contextlib.suppress(KeyboardInterrupt):
+                self.file("stop").unlink(missing_ok=True)
+                clear_partials(self.file(""))
+                run_interruptibly(self._unless_called_off(work(request)))
         except (CraftlabError, OSError) as error:
-            print(error, file=sys.stderr)
             _report(error=str(error), status=getattr(error, "exit_status", SystemFault.exit_status))
+            with contextlib.suppress(OSError):
+                print(error, file=sys.stderr, flush=True)
+
+    async def _unless_called_off(self, work: Coroutine[Any, Any, None]) -> None:
+        """Until it is ready, a `stop` file cancels the work, and so does the end of whoever waits for it."""
+        task, called_off = asyncio.current_task(), False
+
+        async def watch() -> None:
+            nonlocal called_off
+            while not self.read():
+                if task and (self.file("stop").exists() or not _report()):
+                    called_off = task.cancel()
+                    return
+                await asyncio.sleep(_WATCH_SECONDS)
+
+        watching = asyncio.create_task(watch())
+        try:
+            await work
+        except asyncio.CancelledError:
+            if called_off:
+                raise SystemFault(f"The {self.name} was stopped as it started.") from None
+            raise
+        finally:
+            watching.cancel()
 
     @contextlib.contextmanager
     def ready(self, record: R) -> Iterator[None]:
         write_record(self.file("kept.json"), record, private=True)
         try:
-            _report(ready=True)
+            if not _report(ready=True):
+                raise SystemFault(f"The command that was starting the {self.name} has gone.")
             yield
         finally:
-            self.file("kept.json").unlink(missing_ok=True)
+            with contextlib.suppress(OSError):  # `read` sees through a record that is left
+                self.file("kept.json").unlink()
 
     async def until_stopped(self, going: Callable[[], bool]) -> None:
         while going() and self.file("kept.json").exists() and not self.file("stop").exists():
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(_WATCH_SECONDS)
 
 
-def _report(**message: object) -> None:
-    with contextlib.suppress(OSError):
+def _report(**message: object) -> bool:
+    """Whether the command is still listening."""
+    try:
         os.write(1, json.dumps(message).encode() + b"\n")
+    except OSError:
+        return False
+    return True
 
 
 class _Progress(logging.Handler):

@@ -7,6 +7,8 @@ import asyncio
 import collections
 import contextlib
 import json
+import os
+import signal
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
@@ -38,6 +40,13 @@ def kill_tree(pid: int) -> None:
         for process in [*root.children(recursive=True), root]:
             with contextlib.suppress(psutil.Error):
                 process.kill()
+
+
+def _kill_orphans(process: asyncio.subprocess.Process) -> None:
+    """Those of a child that was killed are still in its group. A living process with its id would be a stranger."""
+    if sys.platform != "win32" and (process.returncode or 0) < 0 and not psutil.pid_exists(process.pid):
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 class Child:
@@ -113,4 +122,5 @@ async def child_process(
                 kill_tree(process.pid)
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(process.wait(), 2)
+            _kill_orphans(process)
             draining.cancel()

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from craftlab.core.errors import InputError
 from craftlab.core.records import PARTIAL, Record, read_record, sync_folder, write_record
 
 CHECKSUMS = "checksums.json"
@@ -28,7 +29,7 @@ def seal(folder: Path) -> None:
 @contextlib.contextmanager
 def sealed_into_place(folder: Path) -> Iterator[Path]:
     """Gives a scratch folder to fill with `write_atomically`. `folder` then appears whole and sealed, or not at all."""
-    scratch = folder.with_name(f".{folder.name}.{secrets.token_hex(4)}{PARTIAL}")
+    scratch = _partial_name(folder)
     scratch.mkdir(parents=True)
     try:
         yield scratch
@@ -40,9 +41,25 @@ def sealed_into_place(folder: Path) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def clear_partials(folder: Path) -> None:
+def remove_sealed(folder: Path) -> None:
+    """It loses its name first, so that a kill leaves no half of it under that name."""
+    shutil.rmtree(folder.rename(_partial_name(folder)))
+
+
+def _partial_name(folder: Path) -> Path:
+    return folder.with_name(f".{folder.name}.{secrets.token_hex(4)}{PARTIAL}")
+
+
+def require_unused(folder: Path) -> None:
+    """For a new run that has just taken the folder's lock: another may have come and gone since it was chosen."""
+    clear_partials(folder)
+    if any(path.name not in _NOT_CONTENT for path in folder.iterdir()):
+        raise InputError(f"Another command has written to {folder} meanwhile. Choose a new folder.")
+
+
+def clear_partials(folder: Path, names: str = "*") -> None:
     """Remove what killed writers left in `folder`. The caller must be its only writer."""
-    for path in folder.glob(f".*{PARTIAL}"):
+    for path in folder.glob(f".{names}{PARTIAL}"):
         if path.is_dir():
             shutil.rmtree(path)
         else:

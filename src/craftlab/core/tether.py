@@ -4,6 +4,7 @@ The system closes that pipe when craftlab dies, however it dies, so the program 
 one JSON argument: {"command": [...], "cleanup": [...], "grace": seconds}.
 """
 
+import ctypes
 import json
 import os
 import signal
@@ -11,6 +12,23 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
+
+_PR_SET_PDEATHSIG = 1
+
+
+def _dying_with_us() -> Callable[[], None] | None:
+    """Linux can tell the program to stop if this process is itself killed."""
+    if sys.platform != "linux":
+        return None
+    prctl, tether = ctypes.CDLL(None).prctl, os.getpid()
+
+    def ask() -> None:
+        prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGTERM))
+        if os.getppid() != tether:
+            os._exit(1)
+
+    return ask
 
 
 def main(command: list[str], cleanup: list[str], grace: float) -> int:
@@ -22,8 +40,8 @@ def main(command: list[str], cleanup: list[str], grace: float) -> int:
         released.set()
 
     signal.signal(signal.SIGTERM, lambda *_: released.set())
+    child = subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=_dying_with_us())  # noqa: PLW1509 (no thread yet)
     threading.Thread(target=watch, daemon=True).start()
-    child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
     while child.poll() is None and not released.is_set():
         time.sleep(0.05)
     if sys.platform == "win32" and child.poll() is None:  # there, a launcher's own children would live on

@@ -7,18 +7,17 @@ import secrets
 from pathlib import Path
 
 from craftlab.core.errors import InputError
+from craftlab.core.scratch import appearing_whole
 from craftlab.core.usertext import read_text
 
 MIN_LENGTH = 16
 
 
 def load_or_create_token(path: Path) -> str:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        contextlib.suppress(FileExistsError),
-        open(path, "x", opener=lambda p, flags: os.open(p, flags, 0o600)) as file,
-    ):
-        file.write(secrets.token_urlsafe(32) + "\n")
+    if not os.path.lexists(path):
+        with contextlib.suppress(FileExistsError), appearing_whole(path) as draft:
+            draft.touch(mode=0o600)
+            draft.write_text(secrets.token_urlsafe(32) + "\n")
     token = read_text(path, 1024).strip()
     if len(token) < MIN_LENGTH or not (token.isascii() and token.isprintable()) or " " in token:
         raise InputError(

@@ -1,10 +1,8 @@
 """An episode as an MP4 that a browser plays, with its input drawn on it."""
 
-import contextlib
 import heapq
 import math
 import os
-import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,7 +12,7 @@ import av
 from PIL import Image
 
 from craftlab.core.errors import InputError, SystemFault, shown
-from craftlab.core.records import PARTIAL, sync_folder
+from craftlab.core.scratch import appearing_whole
 from craftlab.episodes import pictures, records
 from craftlab.episodes.labels import rebuild
 from craftlab.episodes.overlay import GROUND, STRIP, Panel
@@ -59,8 +57,11 @@ def export(episode: Path, out: Path, instance: str | None = None) -> None:
     labels = heapq.merge(*(_played(episode, manifest, it) for it in chosen), key=lambda label: label.t_ns)
     screen = _Screen(episode, manifest, chosen, sizes)
     try:
-        with _appearing_whole(out) as partial:
-            _encode(partial, screen, _shots(labels, round(NS / manifest.fps)), manifest.fps)
+        with appearing_whole(out) as draft:
+            _encode(draft, screen, _shots(labels, round(NS / manifest.fps)), manifest.fps)
+    except FileExistsError:
+        _require_free(out)
+        raise
     except (OSError, av.FFmpegError) as error:
         raise SystemFault(f"{out} could not be written: {error.strerror}.") from None
 
@@ -161,21 +162,3 @@ def _require_free(out: Path) -> None:
         raise InputError(f"{out} already exists, and craftlab overwrites nothing. Choose a new name.")
     if any(folder.is_file() for folder in out.parents):
         raise InputError(f"{out} cannot be written: it would lie in a file.")
-
-
-@contextlib.contextmanager
-def _appearing_whole(out: Path) -> Iterator[Path]:
-    out.parent.mkdir(parents=True, exist_ok=True)
-    partial = out.with_name(f".{secrets.token_hex(8)}{PARTIAL}")
-    try:
-        yield partial
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
-        try:
-            out.hardlink_to(partial)  # unlike a rename, it fails if the name has been taken meanwhile
-        except OSError:  # which it does too on a disk that has no hard links
-            _require_free(out)
-            partial.rename(out)
-        sync_folder(out.parent)
-    finally:
-        partial.unlink(missing_ok=True)

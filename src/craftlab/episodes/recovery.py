@@ -1,6 +1,7 @@
 """Sealing what a crash, a power cut or a full disk left of a recording."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -35,7 +36,10 @@ def recover_all(folder: Path) -> tuple[list[Recovered], dict[str, str]]:
             try:
                 done.append(recover(path.resolve()))
             except InputError as error:
-                failed[str(path)] = str(error)
+                if [it.name for it in path.glob("*")] == [LOCK]:  # another command sealed it, and waiting made this
+                    shutil.rmtree(path, ignore_errors=True)
+                else:
+                    failed[str(path)] = str(error)
     return done, failed
 
 

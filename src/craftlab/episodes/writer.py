@@ -16,7 +16,7 @@ from typing import Any, Literal
 from pydantic import JsonValue
 
 from craftlab.core.controls import Change, Control, in_order
-from craftlab.core.errors import SystemFault
+from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.locks import has_writer, sole_writer
 from craftlab.core.records import LineWriter, write_record
 from craftlab.core.sealed import LOCK
@@ -58,16 +58,18 @@ class EpisodeWriter:
         self._lock, self._files, self._ownership = threading.Lock(), contextlib.ExitStack(), contextlib.ExitStack()
         self._ownership.enter_context(sole_writer(self.folder, f"{self.folder} is being written already."))
         try:
+            if (parent / (records.PREFIX + manifest.id)).exists():
+                raise InputError(f"Another command has just written {parent / (records.PREFIX + manifest.id)}.")
             self._require_room()
             for instance in manifest.instances:
                 records.frame_file(self.folder, instance, 0).parent.mkdir(parents=True)
             (self.folder / records.INPUT).parent.mkdir()
+            write_record(self.folder / records.MANIFEST, manifest)  # from here on, it is found and can be recovered
             self._input, self._frames = (
                 self._files.enter_context(contextlib.closing(LineWriter(self.folder / name)))
                 for name in (records.INPUT, records.FRAMES)
             )
-            write_record(self.folder / records.MANIFEST, manifest)
-        except OSError:
+        except (OSError, InputError):
             self.discard()
             raise
 

@@ -1,8 +1,12 @@
 """Writes a run's metrics as JSON Lines and for TensorBoard."""
 
+import contextlib
+import time
 from pathlib import Path
 
-from torch.utils.tensorboard import SummaryWriter
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from craftlab.core.errors import InputError
 from craftlab.core.records import LineWriter, write_atomically
@@ -20,23 +24,32 @@ class Journal:
             raise InputError(f"{error}. Delete that line, or resume with a new --out.") from None
         write_atomically(run / METRICS, b"".join(kept))
         self._lines = LineWriter(run / METRICS, resume=True)
-        self._board = SummaryWriter(str(run / "tensorboard"), purge_step=steps + 1, max_queue=1000, flush_secs=5)
+        # TensorBoard's own writer has a thread, which meets a full disk with a traceback.
+        (run / "tensorboard").mkdir(exist_ok=True)
+        self._board = RecordWriter((run / "tensorboard" / f"events.out.tfevents.{time.time_ns()}").open("xb"))
+        self._tell(Event(file_version="brain.Event:2"))
+        self._tell(Event(step=steps + 1, session_log=SessionLog(status=SessionLog.START)))  # it drops later steps
 
     def note(self, metrics: Progress) -> None:
         self._lines.append(metrics)
+        figures: dict[str, float] = {}
         for name, value in metrics.model_dump(exclude={"format", "method", "steps"}).items():
             parts = {f"{name}/{key}": part for key, part in value.items()} if isinstance(value, dict) else {}
-            for tag, number in (parts or {f"training/{name}": value}).items():
-                self._board.add_scalar(tag, number, metrics.steps)
+            figures |= parts or {f"training/{name}": value}
+        self.note_figures(figures, metrics.steps)
 
     def note_validation(self, scores: list[Score], steps: int) -> None:
         self.note_figures({f"validation_{it.latency_ms:g}ms/{it.opponent}": it.win_rate for it in scores}, steps)
 
     def note_figures(self, figures: dict[str, float], steps: int) -> None:
-        for tag, number in figures.items():
-            self._board.add_scalar(tag, number, steps)
+        values = [Summary.Value(tag=tag, simple_value=number) for tag, number in figures.items()]
+        self._tell(Event(step=steps, summary=Summary(value=values)))
+
+    def _tell(self, event: Event) -> None:
+        event.wall_time = time.time()
+        self._board.write(event.SerializeToString())
         self._board.flush()
 
     def close(self) -> None:
-        self._lines.close()
-        self._board.close()
+        with contextlib.closing(self._board):
+            self._lines.close()

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from craftlab.core.locks import sole_writer
-from craftlab.learning.checkpoints import (
-    Checkpoint,
-)
+from craftlab.learning.checkpoints import Checkpoint
 from craftlab.learning.journal import Journal
 from craftlab.learning.metrics import Metrics
 from craftlab.learning.runs import first_checkpoint

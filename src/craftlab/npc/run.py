@@ -14,11 +14,11 @@ from pathlib import Path
 from craftlab.body.bot import Bot
 from craftlab.body.catalog import catalog
 from craftlab.body.process import open_body
-from craftlab.core.errors import CraftlabError
+from craftlab.core.errors import CraftlabError, SystemFault
 from craftlab.core.locks import sole_writer
 from craftlab.core.paths import output_folder
 from craftlab.core.records import write_atomically, write_record
-from craftlab.core.sealed import seal
+from craftlab.core.sealed import require_unused, seal
 from craftlab.npc.actor import Actor
 from craftlab.npc.casting import cast
 from craftlab.npc.checks.base import Events
@@ -86,6 +86,7 @@ async def run_scenario(plan: Plan) -> Run:
         providers = cast(scenario, plan.providers, plan.trust, plan.seed, started)
         store = started.enter_context(open_memories(plan.memory, scenario.actors))
         started.enter_context(sole_writer(folder, f"Another run is writing to {folder}."))
+        require_unused(folder)
         events = _open_folder(folder, plan)
         try:
             stage = await _open_stage(plan, events, store, providers, started)
@@ -98,13 +99,22 @@ async def run_scenario(plan: Plan) -> Run:
             ended = Ended(reason="interrupted", detail="It was interrupted before the end.")
         except CraftlabError as error:
             ended, failure = Ended(reason="fault", detail=str(error)), error
+        except OSError as error:  # such as a full disk, which may be the memories' or the server's and not the run's
+            failure = SystemFault(f"{error.strerror}: {error.filename}" if error.filename else str(error))
+            ended = Ended(reason="fault", detail=str(failure))
         except Exception as error:
             log.exception("craftlab itself failed")
             ended = Ended(reason="fault", detail=f"craftlab itself failed: {error!r}")
-        events.add(ended)
-        events.close()
-        transcript = _seal_folder(folder, scenario, store)
-        store.save()
+        try:
+            with contextlib.closing(events):
+                events.add(ended)
+            transcript = _seal_folder(folder, scenario, store)
+        except OSError as error:
+            raise SystemFault(
+                f"The run could not be sealed: {error.strerror}. `craftlab npc show` tells what is kept in {folder}."
+            ) from None
+        finally:
+            store.save()
     finally:
         try:
             await started.aclose()
@@ -117,8 +127,8 @@ async def run_scenario(plan: Plan) -> Run:
 
 
 def _open_folder(folder: Path, plan: Plan) -> EventLog:
-    events = EventLog(folder, plan.watcher)
     write_atomically(folder / SCENARIO, plan.scenario.model_dump_json(indent=1, exclude_unset=True).encode() + b"\n")
+    events = EventLog(folder, plan.watcher)
     now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     events.add(
         Started(probe=plan.scenario.name, at=now, craftlab=importlib.metadata.version("craftlab"), seed=plan.seed)

@@ -5,7 +5,6 @@ import contextlib
 import logging
 import os
 import secrets
-import tempfile
 import time
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from pathlib import Path
 from craftlab.core.children import Child
 from craftlab.core.destinations import Address, require_private
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.scratch import scratch_folder
 from craftlab.core.usertext import read_text
 from craftlab.server import docker, embedded, jar
 from craftlab.server.choice import ServerChoice
@@ -73,7 +73,7 @@ async def open_server(choice: ServerChoice, folder: Path | None = None) -> Async
 
 async def _start(choice: ServerChoice, folder: Path | None, stack: contextlib.AsyncExitStack) -> Server:
     if folder is None:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="craftlab-", ignore_cleanup_errors=True)))
+        folder = stack.enter_context(scratch_folder())
     folder.mkdir(parents=True, exist_ok=True)
     if choice.kind != "embedded":
         log.info("Starting the %s server; the first start can take a few minutes...", choice.kind)

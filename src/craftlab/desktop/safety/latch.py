@@ -4,12 +4,14 @@ Deleting a file needs no help from any process, and works on a full disk. This i
 `emergency-stop` acts before the rest of craftlab has loaded.
 """
 
+import atexit
 import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from craftlab.core import paths
+from craftlab.core.errors import InputError
 
 LATCHED = "The emergency stop is latched. To start again: craftlab desktop up --replace"
 
@@ -20,25 +22,43 @@ class Latch:
 
     @property
     def tripped(self) -> bool:
-        """Once it is, it stays so."""
-        self._tripped = self._tripped or not self.path.exists()
+        """Once it is, it stays so. It trips too if its folder turns read-only, since then nobody could trip it."""
+        self._tripped = self._tripped or not (self.path.exists() and os.access(self.path.parent, os.W_OK))
         return self._tripped
 
     def trip(self) -> None:
         self._tripped = True
-        self.path.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            self.path.unlink()
+
+
+_ahead: list[Latch] = []
 
 
 def _folder() -> Path:
     return paths.home() / "desktop" / "armed"
 
 
-@contextlib.contextmanager
-def armed() -> Iterator[Latch]:
+def _arm() -> Latch:
     _folder().mkdir(parents=True, exist_ok=True)
     latch = Latch(_folder() / f"{os.getpid()}-{os.urandom(4).hex()}")
     latch.path.touch()
+    return latch
+
+
+def arm_ahead() -> None:
+    """Make the latch that `armed` will give, so that an emergency stop counts while a command is still loading."""
+    with contextlib.suppress(OSError):  # `armed` meets it again, where it can be reported
+        _ahead.append(latch := _arm())
+        atexit.register(latch.trip)
+
+
+@contextlib.contextmanager
+def armed() -> Iterator[Latch]:
+    latch = _ahead.pop() if _ahead else _arm()
     try:
+        if latch.tripped:
+            raise InputError("The emergency stop ended this command as it started.")
         yield latch
     finally:
         latch.trip()
@@ -46,4 +66,4 @@ def armed() -> Iterator[Latch]:
 
 def trip_all() -> None:
     for path in _folder().glob("*"):
-        path.unlink(missing_ok=True)
+        Latch(path).trip()

@@ -3,14 +3,13 @@
 import asyncio
 import contextlib
 import functools
-import tempfile
 from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from craftlab.core.errors import CraftlabError, InputError, SystemFault
-from craftlab.desktop.plan import Plan
+from craftlab.core.scratch import scratch_folder
 from craftlab.desktop.supervision import messages
 from craftlab.desktop.supervision.messages import ANY_REQUEST, DESKTOP, Reply, Request, Service, Start
 from craftlab.desktop.supervision.supervisor import Supervisor, Visitor, open_supervisor
@@ -60,27 +59,16 @@ async def _converse(supervisor: Supervisor, reader: asyncio.StreamReader, writer
 async def _serve(raw: bytes) -> None:
     start, task = Start.model_validate_json(raw), asyncio.current_task()
 
-    def called_off() -> bool:
-        return DESKTOP.file("stop").exists() and not DESKTOP.read()
-
     async def follow_owner() -> None:
-        while (not start.owner or start.owner.lives()) and not called_off():
+        while not start.owner or start.owner.lives():
             await asyncio.sleep(_OWNER_SECONDS)
         assert task
         task.cancel()
 
-    try:
-        await _run(start.plan, asyncio.create_task(follow_owner()))
-    except asyncio.CancelledError:
-        if called_off():
-            raise SystemFault("The desktop was stopped as it started.") from None
-        raise
-
-
-async def _run(plan: Plan, following: asyncio.Task[None]) -> None:
-    with tempfile.TemporaryDirectory(prefix="craftlab-", dir="/tmp") as folder:  # a socket's path must be short
-        async with open_supervisor(plan) as supervisor:
-            path = Path(folder, "supervisor")
+    following = asyncio.create_task(follow_owner())
+    with scratch_folder(Path("/tmp")) as folder:  # a socket's path must be short
+        async with open_supervisor(start.plan) as supervisor:
+            path = folder / "supervisor"
             server = await asyncio.start_unix_server(functools.partial(_converse, supervisor), path)
             with contextlib.closing(server), DESKTOP.ready(Service(socket=path)):
                 await DESKTOP.until_stopped(lambda: True)

@@ -16,7 +16,7 @@ from craftlab.core.extras import require_extra
 from craftlab.core.locks import sole_writer
 from craftlab.core.paths import output_folder
 from craftlab.core.records import Record, read_record, write_atomically, write_record
-from craftlab.core.sealed import CHECKSUMS, clear_partials, is_sealed, seal, seal_problems
+from craftlab.core.sealed import CHECKSUMS, clear_partials, is_sealed, require_unused, seal, seal_problems
 from craftlab.npc.casting import with_model
 from craftlab.npc.evals.design import Design, design_of
 from craftlab.npc.evals.scoring import Row, Score, Trial, as_csv, row_of, score
@@ -29,7 +29,7 @@ from craftlab.npc.scenario import Scenario
 from craftlab.npc.transcript import SCENARIO, read_scenario, transcribe
 from craftlab.server.choice import ServerChoice
 
-DESIGN = "eval.json"
+DESIGN, SUMMARY = "eval.json", "summary.json"
 MAX_SPOILED = 3
 """In a row, for one trial; then the evaluation stops, and can be resumed when the service is well."""
 _TABLE_SECONDS = 2  # on a cluster, runs can end faster than the whole table is written
@@ -73,7 +73,9 @@ class Evaluation:
         folder = (
             out.resolve() if out and (out / DESIGN).exists() else output_folder(out, "evals", self.scenarios[0].name)
         )
-        with _opened(folder, design):
+        with _opened(folder, design) as complete:
+            if complete:
+                return read_record(folder / SUMMARY, Summary), folder
             if any(cast[0].has_models for cast in casts):
                 most = self.repeats * sum(scenario.limits.cost for cast in casts for scenario in cast)
                 log.info("At known prices, the caps on these runs add up to $%g.", most)
@@ -100,8 +102,8 @@ class Evaluation:
                 spent=sum((self._spent[row.run_dir] for row in rows), Spend()),
                 lost_runs=self._lost,
             )
-            write_record(folder / "summary.json", summary)
-        seal(folder)
+            write_record(folder / SUMMARY, summary)
+            seal(folder)
         return summary, folder
 
     async def _settle_all(
@@ -175,18 +177,25 @@ class Evaluation:
 
 
 @contextlib.contextmanager
-def _opened(folder: Path, design: Design) -> Iterator[None]:
+def _opened(folder: Path, design: Design) -> Iterator[bool]:
+    """Gives whether it is complete already. Then its seal stays, and nothing may be written."""
     with sole_writer(folder, f"Another evaluation is running in {folder}."):
-        if (folder / DESIGN).exists():
-            design.require_continues(read_record(folder / DESIGN, Design), folder)
+        if stored := read_record(folder / DESIGN, Design) if (folder / DESIGN).exists() else None:
+            design.require_continues(stored, folder)
+        else:
+            require_unused(folder)
         if is_sealed(folder):
             if problems := seal_problems(folder):
                 raise InputError(f"{folder} cannot be continued: {problems[0]}")
+            if design == stored:
+                yield True
+                return
             (folder / CHECKSUMS).unlink()
+        for part in (folder, folder / "runs", *folder.glob("runs/*/"), *folder.glob("runs/*/memory")):
+            clear_partials(part)
         write_record(folder / DESIGN, design)
-        clear_partials(folder / "runs")
         try:
-            yield
+            yield False
         except BaseException:
             log.warning("The evaluation is not complete. To resume it, repeat the command with --out %s", folder)
             raise
