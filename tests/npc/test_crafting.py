@@ -6,6 +6,7 @@ from craftlab.body.catalog import catalog
 from craftlab.npc.events import Stepped
 from craftlab.npc.observation import Observation, SeenBlock
 from craftlab.npc.tools import TOOLS
+from craftlab.npc.work.claims import Claims
 from craftlab.server import setup
 from craftlab.server.choice import ServerChoice
 
@@ -113,7 +114,7 @@ async def test_actors_craft_smelt_and_use_chests_side_by_side(tmp_path):
         "Smith": ["missing_materials", "missing_fuel", "smelted"],
         "Cook": ["timed_out", "furnace_busy", "smelted"],
         "Glazier": ["waited", "smelted"],
-        "Ann": ["taken", "chest_full", "cannot_open", "no_chest", "stored"],
+        "Ann": ["taken", "chest_full", "cannot_open", "not_found", "stored"],
         "Bea": ["missing_item", "missing_item", "inventory_full", "inventory_full"],
     }, told
 
@@ -128,7 +129,7 @@ async def test_actors_craft_smelt_and_use_chests_side_by_side(tmp_path):
     assert held(live, "Baker") == {"oak_log": 2, "oak_planks": 152, "cake": 1, "bucket": 3}
     assert held(live, "Hasty")["crafting_table"] == 1, "the table that was left is used, and picked up"
     assert held(live, "Smith") == {"iron_ingot": 2, "furnace": 1, "crafting_table": 1, "stone_pickaxe": 1}
-    assert (told["Cook"][0].left, told["Cook"][0].at) == ({"beef": 1}, [40, 0, 43])
+    assert (told["Cook"][0].contents, told["Cook"][0].at) == ({"beef": 1}, [40, 0, 43])
     assert held(live, "Cook") == {"cooked_beef": 1, "coal": 4, "potato": 1}
     assert "still has your beef" in told["Cook"][1].message
     assert held(live, "Glazier") == {"glass": 1, "oak_planks": 3}, "the cook's coal was still burning"
@@ -141,7 +142,9 @@ async def test_actors_craft_smelt_and_use_chests_side_by_side(tmp_path):
 
 
 async def test_a_model_is_offered_these_tools_only_when_they_can_work():
-    actor = Mock(stage=Mock(catalog=await catalog("1.21.4")))  # a stand-in: the conditions read only the catalog
+    actor = Mock(
+        stage=Mock(catalog=await catalog("1.21.4")), claims=Claims()
+    )  # a stand-in: the conditions read no more
 
     def offered(inventory, *blocks, **places):
         near = [SeenBlock(block=block, distance=2, at=(2, 0, 0)) for block in blocks]

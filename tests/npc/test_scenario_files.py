@@ -107,7 +107,7 @@ async def test_text_is_spoken_as_typed(read, text):
         ("told: {heard:", "told:\n    in_order:\n    - has: {actor: Ada, item: paper}\n    - {heard:", "nothing else"),
         ("  Bram:", "  Aux:\n  Bram:", ':9: "Aux" cannot name an actor'),
         ("item: paper", "item: 'oak_door[open=true]'", "give the name alone"),
-        ("format: 1", "format: 2\nfuture: 1", ":1: this is format 2"),
+        ("format: 1", "format: 2\nfuture: 1", ":1: this file has format 2"),
         ("café", "!!python/object/apply:os.getcwd []", ":2: the tag"),
         ("checks:", "---\nchecks:", ":12: a second document"),
         (CLEAN, "# nothing\n", ":1: the file is empty"),
@@ -169,3 +169,7 @@ def test_the_schema_accepts_what_is_shipped_and_rejects_a_mistake(tmp_path):
 async def test_a_scenario_as_stored_reads_back_the_same(read, name):
     scenario = await load_scenario(name, game_version="1.21.4")
     assert await read(scenario.model_dump_json(exclude_unset=True)) == scenario
+
+
+async def test_a_file_that_names_no_format_is_stored_with_one(read):
+    assert (await read("actors: {Ada: }")).model_dump(exclude_unset=True)["format"] == 1

@@ -59,7 +59,7 @@ async def test_food_equipment_water_and_pigs(tmp_path):
         watcher=events.append,
     )
     assert codes(run, "Eater") == [
-        *("not_edible", "missing_item", "ate", "no_food"),
+        *("bad_arguments", "missing_item", "ate", "missing_item"),
         *("equipped", "equipped", "equipped", "missing_item", "observed"),
     ]
     meal = results(run, "Eater")[2].details
@@ -67,14 +67,14 @@ async def test_food_equipment_water_and_pigs(tmp_path):
     last = [step for step in run.transcript.steps if step.actor == "Eater"][-1].observation
     assert last.status.equipment == {"hand": "stick", "head": "iron_helmet", "off_hand": "shield"}
     assert [(t.used, t.made) for t in tallies(events, "Eater")] == [({"mushroom_stew": 1}, {"bowl": 1})]
-    assert codes(run, "Full") == ["not_hungry", "ate"]
+    assert codes(run, "Full") == ["not_needed", "ate"]
     assert steps(run, "Idler") == [("eat", "ate")]
     assert results(run, "Idler")[0].details["food_after"] >= 18
     assert ("surface", "surfaced") in steps(run, "Diver")
     assert [r.details["ashore"] for r in results(run, "Diver") if r.code == "surfaced"] == [True]
     (slain,) = results(run, "Butcher")
     assert (slain.code, slain.details["hits"]) == ("slain", 2)
-    assert [t.made for t in tallies(events, "Butcher")] == [slain.details["collected"]]
+    assert [t.made for t in tallies(events, "Butcher")] == [slain.details["items"]]
     assert codes(run, "Poacher") == ["outside_work_area", "not_found"]
     assert run.transcript.final.status == "success"
 
@@ -112,7 +112,7 @@ async def test_zombies(tmp_path):
             at: [60, 0, 60]
             reflexes: []
             interrupted_by: [hurt]
-            script: [follow: {target: Mate, duration: 30}]
+            script: [follow: {target: Mate, seconds: 30}]
           Mate: {at: [60, 0, 58], reflexes: []}
           Trapped: {at: [0, 0, -62], reflexes: [flee], tools: [say]}
           Buyer:

@@ -178,7 +178,7 @@ async def test_places_following_and_a_double_door(tmp_path):
               - move_to: {place: my_spot}
               - move_to: {place: mill}
           Bram: {at: [8, 0, 0], script: [move_to: {position: [24, 0]}]}
-          Cato: {at: [6, 0, 0], script: [follow: {target: Bram, duration: 6}]}
+          Cato: {at: [6, 0, 0], script: [follow: {target: Bram, seconds: 6}]}
         checks:
           back: {near: {actor: Ada, position: [0, 0, 0], within: 0.6}}
           kept_up: {near: {actor: Cato, position: [24, 0, 0], within: 4.1}}
@@ -194,7 +194,7 @@ async def test_in_lockstep_a_follower_lets_the_others_take_their_turns(tmp_path)
         tmp_path,
         """
         actors:
-          Ada: {script: [follow: {target: Bram, duration: 4}]}
+          Ada: {script: [follow: {target: Bram, seconds: 4}]}
           Bram: {at: [2, 0, 0], script: [move_to: {position: [7, 0, 0]}, move_to: {position: [7, 0, 6]}]}
         checks: {kept_up: {near: {actor: Ada, position: [7, 0, 6], within: 3.6}}}
         """,

@@ -13,6 +13,8 @@ from craftlab.npc.events import Retired, Source, Tallied
 from craftlab.npc.memory import Memory
 from craftlab.npc.observation import Observation, Outcome
 from craftlab.npc.perceiving import perceive
+from craftlab.npc.urges import Wariness
+from craftlab.npc.work.claims import Claims
 
 if TYPE_CHECKING:
     from craftlab.npc.providers.base import Proposal, Provider
@@ -46,6 +48,8 @@ class Actor:
         """Of the step under way."""
         self.reflexes: list[Outcome] = []
         """What reflexes did since the last step."""
+        self.wariness = Wariness()
+        self.claims = Claims()
         self.asking = False
         """A paid call to a model is under way."""
         self.errands: collections.deque[Proposal] = collections.deque()
@@ -64,6 +68,11 @@ class Actor:
         """Nothing will come from this actor unless something new concerns it."""
         resting = self._resting and not self.has_news
         return not self.errands and (not self.provider or (self.provider.rests and resting))
+
+    @property
+    def unresponsive(self) -> bool:
+        """It is no use waiting for this actor to answer."""
+        return self.dormant and not self.acting_for
 
     @property
     def active(self) -> bool:
@@ -87,6 +96,10 @@ class Actor:
         self.provider = None
         self.stage.dialogue.withdraw(self.name)
         self.stage.log.add(Retired(actor=self.name, reason=reason, early=early))
+
+    def was_addressed(self, after: int) -> bool:
+        """Since the line of that number."""
+        return any(line.to == self.name for line in self.memory.heard(after))
 
     async def observe(self) -> Observation:
         """Look, in order to decide."""

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 
 from craftlab.core.waiting import TICK_SECONDS, Condition
 from craftlab.npc.actor import Actor
-from craftlab.npc.schedule import Schedule
+from craftlab.npc.schedule import Schedule, never
 
 ROUND_SECONDS = 1
 _SETTLING_SECONDS = 2.5
@@ -58,9 +58,6 @@ class Lockstep(Schedule):
             self._paused.discard(actor)
 
     async def sleep(self, actor: str, seconds: float) -> None:
-        async def never() -> bool:
-            return False
-
         await asyncio.sleep(min(seconds, _SETTLING_SECONDS))
         await self.pause(actor, never, seconds - ROUND_SECONDS)
 

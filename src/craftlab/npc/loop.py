@@ -154,7 +154,8 @@ async def use(actor: Actor, tool: Tool, arguments: Written) -> Result:
     try:
         if actor.staying and tool.walks and actor.acting_for != "reflex":
             raise Stop(blocked("told_to_stay", "Your owner told you to stay here."))
-        async with actor.effort.limited(getattr(arguments, "seconds", None) if tool.long else None, causes):
+        deadline = getattr(arguments, "seconds", None) if tool.long and not tool.lasts else None
+        async with actor.effort.limited(deadline, causes):
             result = await tool.run(actor, arguments)
     except Stop as stop:
         result = stop.result

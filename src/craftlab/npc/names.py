@@ -12,10 +12,12 @@ from craftlab.body.catalog import Catalog
 from craftlab.core.errors import shown, suggest
 from craftlab.core.mistakes import Written
 from craftlab.core.players import require_player_name
+from craftlab.npc.work.materials import harvest_called
 
 MAX_OFFSET = 256
 """How far from its origin a scenario may place things, in blocks."""
 MAX_TEXT = 20_000
+MAX_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,12 @@ def _member(name: str, known: Collection[str] | None, what: str) -> str:
     raise ValueError(f"{shown(name)} is not {what}. {suggest(name, known)}".strip())
 
 
+def _plain(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip().lower()).removeprefix("minecraft:")
+
+
 def _resource(name: str, known: Collection[str] | None, what: str) -> str:
-    plain = re.sub(r"[\s-]+", "_", name.strip().lower()).removeprefix("minecraft:")
+    plain = _plain(name)
     if re.fullmatch(r"[a-z0-9_]{1,64}", plain) and (known is None or plain in known):
         return plain
     if re.search(r"[\[{]", name):
@@ -70,6 +76,12 @@ def _block(name: str, info: ValidationInfo) -> str:
     return _resource(name, catalog.blocks if catalog else None, "a block")
 
 
+def _block_kind(name: str, info: ValidationInfo) -> str:
+    catalog = vocabulary(info).catalog
+    unknown = catalog and not harvest_called(_plain(name), catalog).blocks
+    return _resource(name, catalog.blocks if catalog and unknown else None, "a block, nor something that a block drops")
+
+
 def _mob(name: str, info: ValidationInfo) -> str:
     catalog = vocabulary(info).catalog
     return _resource(name, catalog.mobs if catalog else None, "a mob")
@@ -82,14 +94,30 @@ def _label(name: str) -> str:
     return plain
 
 
+def _axes(value: Any) -> Any:
+    """Models also write a position as a mapping, or as text."""
+    if isinstance(value, dict) and set(value) in ({"x", "z"}, {"x", "y", "z"}):
+        return [value[axis] for axis in sorted(value)]
+    return value.strip("[]() ").replace(",", " ").split() if isinstance(value, str) else value
+
+
 def _triple(value: Any) -> Any:
-    if isinstance(value, dict) and set(value) == {"x", "y", "z"}:
-        return [value["x"], value["y"], value["z"]]
-    if isinstance(value, str):
-        value = value.strip("[]() ").replace(",", " ").split()
-    if not isinstance(value, list | tuple) or len(value) != 3:
+    if not isinstance(value := _axes(value), list | tuple) or len(value) != 3:
         raise ValueError("a position is three numbers, such as [5, 0, -3].")
     return value
+
+
+def _two_or_three(value: Any) -> Any:
+    if not isinstance(value := _axes(value), list | tuple) or len(value) not in (2, 3):
+        raise ValueError("a position is three numbers, such as [5, 0, -3], or x and z alone for the ground there.")
+    return value
+
+
+def require_one(args: Written, *names: str, optional: bool = False) -> None:
+    given = sum(getattr(args, name) is not None for name in names)
+    if given > 1 or not (given or optional):
+        *others, last = (f'"{name}"' for name in names)
+        raise ValueError(f"give {'at most ' * optional}one of {', '.join(others)} and {last}.")
 
 
 def _without_repeats(given: Any, validate: Any) -> Any:
@@ -115,11 +143,14 @@ ActorName = Annotated[str, AfterValidator(_actor)]
 PersonName = Annotated[str, AfterValidator(_person)]
 ItemName = Annotated[str, AfterValidator(_item)]
 BlockName = Annotated[str, AfterValidator(_block)]
+BlockKind = Annotated[str, Field(max_length=100), AfterValidator(_block_kind)]
+"""A block, a family of blocks such as `log`, or an item that blocks drop."""
 MobName = Annotated[str, AfterValidator(_mob)]
 PlaceName = Annotated[str, AfterValidator(_label)]
 BlueprintName = PlaceName
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 Count = Annotated[int, Field(ge=1, le=36 * 64)]
+Deadline = Annotated[float, Field(gt=0, le=MAX_SECONDS, description="The deadline.")]
 Stock = Annotated[dict[ItemName, Count], WrapValidator(_without_repeats)]
 
 _Whole = Annotated[int, Field(ge=-MAX_OFFSET, le=MAX_OFFSET)]
@@ -129,4 +160,6 @@ _FarWhole = Annotated[int, Field(ge=-29_000_000, le=29_000_000)]
 BlockOffset = Annotated[tuple[_Whole, _Whole, _Whole], BeforeValidator(_triple)]
 StartOffset = Annotated[tuple[_Near, _Near, _Near], BeforeValidator(_triple)]
 Position = Annotated[tuple[_Far, _Far, _Far], BeforeValidator(_triple)]
+Spot = Annotated[tuple[_Far, ...], Field(min_length=2, max_length=3), BeforeValidator(_two_or_three)]
+"""A position, or [x, z] for the ground there."""
 WorldCell = Annotated[tuple[_FarWhole, _FarWhole, _FarWhole], BeforeValidator(_triple)]

@@ -8,6 +8,7 @@ from craftlab.body.messages import BodyEvent, ChatLine, Died, Disconnected, Hurt
 from craftlab.body.process import PROCESS_LOST
 from craftlab.core.errors import SystemFault
 from craftlab.core.waiting import eventually
+from craftlab.npc.cancelling import cancel_all
 from craftlab.npc.events import Ended, Incident
 from craftlab.npc.hearing import Hearing
 from craftlab.npc.loop import play
@@ -37,9 +38,7 @@ async def perform(stage: Stage, companions: Sequence[Companion]) -> Ended:
         except asyncio.CancelledError:
             ended = Ended(reason="interrupted", detail="It was interrupted before the end.")
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await cancel_all(tasks)
         if ended.reason == "interrupted":
             with contextlib.suppress(SystemFault, TimeoutError):
                 stage.log.add(await asyncio.wait_for(take_snapshot(stage), 1))
@@ -64,7 +63,7 @@ async def _await_end(stage: Stage, tasks: Sequence[asyncio.Future[None]]) -> End
         return await is_broken() or not any(actor.acting_for or actor.asking for actor in actors)
 
     async def is_over() -> bool:
-        resting = all(actor.dormant and not actor.acting_for and not is_reacting(actor) for actor in actors)
+        resting = all(actor.unresponsive and not is_reacting(actor) for actor in actors)
         if resting and not scenario.until_stopped:
             if not any(actor.provider for actor in actors):
                 stage.close("finished", "")

@@ -9,25 +9,25 @@ from craftlab.body import survival
 from craftlab.body.messages import BodyEvent, Died, Hurt, Stirred
 from craftlab.body.process import BodyFault
 from craftlab.npc.actor import Actor
+from craftlab.npc.cancelling import cancel_all
 from craftlab.npc.loop import take_step
 from craftlab.npc.providers.base import Proposal
 from craftlab.npc.provisions import best_food
 from craftlab.npc.results import Result
 from craftlab.npc.stage import Stage
 from craftlab.npc.urges import Urge, choose, rest_seconds
-from craftlab.npc.wariness import wariness
 
 _LOOK_SECONDS = 0.2
 """Between looks, at the least."""
 _ABSENT_SECONDS = 1
 _HOME_TRIES = 3
-_NEEDLESS = ("not_hungry", "not_under_water", "not_in_fire", "no_threat", "not_found")
+_NEEDLESS = ("not_needed", "not_found")
 """Codes that say that the need had passed, which is no failure."""
 
 
 def is_reacting(actor: Actor) -> bool:
     """Whether a reflex is under way or due, so that the run should not end yet."""
-    return not wariness(actor).settled
+    return not actor.wariness.settled
 
 
 async def keep_watch(stage: Stage) -> None:
@@ -43,15 +43,13 @@ async def keep_watch(stage: Stage) -> None:
         with stage.body.listening(on_news):
             await asyncio.gather(*tasks)
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(tasks)
 
 
 class _Watch:
     def __init__(self, actor: Actor) -> None:
         self._actor = actor
-        self._state = wariness(actor)
+        self._state = actor.wariness
         self._switched_on = actor.stage.scenario.actors[actor.name].reflexes
         self._news = asyncio.Event()
         self._homeward = False
@@ -131,5 +129,4 @@ class _Watch:
     async def _abandon(self) -> None:
         if self._under_way:
             (_, step), self._under_way = self._under_way, None
-            step.cancel()
-            await asyncio.gather(step, return_exceptions=True)
+            await cancel_all([step])

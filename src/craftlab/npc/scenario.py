@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from craftlab.body.messages import Point
-from craftlab.core.errors import shown, suggest
+from craftlab.core.errors import InputError, shown, suggest
 from craftlab.core.mistakes import Location, Written, mistake_at
 from craftlab.npc.blueprint import Blueprint
 from craftlab.npc.checks.base import Anchored
-from craftlab.npc.checks.conditions import Condition
+from craftlab.npc.checks.conditions import Condition, R
 from craftlab.npc.checks.world import BuiltRule
 from craftlab.npc.models.settings import ModelChoice
 from craftlab.npc.names import (
@@ -125,16 +125,15 @@ class Scenario(Written):
 
     @classmethod
     def shorthand(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        if data.get("format") is None:  # a file that names none is format 1 for good, and is stored as such
+            return data | {"format": 1}
         # Before anything else, since a newer file has keys that would be called mistakes.
-        if (
-            isinstance(data, dict)
-            and (found := str(data.get("format")).removesuffix(".0")).isdecimal()
-            and len(found) < 9
-        ):
+        if (found := str(data["format"]).removesuffix(".0")).isdecimal() and len(found) < 9:
             if int(found) > FORMAT:
-                raise mistake_at(
-                    ("format",), f"this is format {found}, and this craftlab reads up to {FORMAT}. Upgrade it."
-                )
+                cause = f"this file has format {found}; this craftlab reads up to format {FORMAT}. Upgrade craftlab."
+                raise mistake_at(("format",), cause)
             return data | {"format": int(found)}
         return data
 
@@ -198,6 +197,14 @@ class Scenario(Written):
     @property
     def has_models(self) -> bool:
         return any(role.model for role in self.actors.values())
+
+    def rules(self, kind: type[R]) -> list[R]:
+        """Every rule of a kind, in all the checks."""
+        return [rule for conditions in self.checks.values() for it in conditions for rule in it.rules(kind)]
+
+    def require_actor(self, name: str) -> None:
+        if name not in self.actors:
+            raise InputError(f"{shown(name)} is not an actor of {self.name}. {suggest(name, self.actors)}")
 
     def is_owner(self, name: str) -> bool:
         return any(name.casefold() == owner.casefold() for owner in self.owners)

@@ -1,6 +1,7 @@
 """Putting a scenario's blocks, chests and mobs into the world."""
 
 import asyncio
+import logging
 
 from craftlab.body.messages import Cell
 from craftlab.core.errors import InputError, SystemFault
@@ -8,6 +9,7 @@ from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.checks.world import BlockRule, BuiltRule, StoredRule
 from craftlab.npc.geometry import cell_of
 from craftlab.npc.stage import Stage
+from craftlab.npc.wording import in_words
 from craftlab.npc.world import Blocks
 from craftlab.server import setup
 from craftlab.server.console import Console
@@ -15,6 +17,9 @@ from craftlab.server.folder import FLAT_LAYERS, FLOOR_Y
 from craftlab.server.setup import Box
 
 _CLEAR_MARGIN = 8
+_QUICKLY_SEARCHED = 2000
+
+log = logging.getLogger(__name__)
 
 
 async def build(stage: Stage, console: Console) -> None:
@@ -24,8 +29,12 @@ async def build(stage: Stage, console: Console) -> None:
         await _reset(console, _area(stage), {"item", *(mob.mob for mob in world.mobs)})
     if stage.server.folder:
         await setup.set_conditions(console, world.difficulty, world.time)
+    else:
+        await _require_nothing_stored(stage, console)
     for blocks in world.blocks:
-        await _place(console, stage.frame.box(blocks.box), blocks)
+        for box, state in _fills(stage, blocks):
+            async with setup.loaded(console, box):
+                await setup.fill(console, box, blocks.block, state)
     for chest in world.chests:
         await _stock(stage, console, stage.frame.cell(chest.at), chest.items)
 
@@ -44,16 +53,33 @@ async def summon_mobs(stage: Stage, console: Console) -> None:
         await asyncio.gather(*(actor.bot.sync() for actor in stage.actors.values()))
 
 
-async def _place(console: Console, box: Box, blocks: Blocks) -> None:
-    state = {key: str(value) for key, value in blocks.state.items()}
-    async with setup.loaded(console, box):
-        if not blocks.block.endswith("_door") or "half" in state:
-            await setup.fill(console, box, blocks.block, state)
-            return
-        (x, y, z), (far_x, _, far_z) = box.low, box.high
-        for rise, half in enumerate(("lower", "upper")):
-            layer = Box((x, y + rise, z), (far_x, y + rise, far_z))
-            await setup.fill(console, layer, blocks.block, state | {"half": half})
+def _fills(stage: Stage, blocks: Blocks) -> list[tuple[Box, dict[str, str]]]:
+    """Boxes of the world, each with its state. A door gets both its halves."""
+    box, state = stage.frame.box(blocks.box), {key: str(value) for key, value in blocks.state.items()}
+    if not blocks.block.endswith("_door") or "half" in state:
+        return [(box, state)]
+    (x, y, z), (far_x, _, far_z) = box.low, box.high
+    return [
+        (Box((x, y + rise, z), (far_x, y + rise, far_z)), state | {"half": half})
+        for rise, half in enumerate(("lower", "upper"))
+    ]
+
+
+async def _require_nothing_stored(stage: Stage, console: Console) -> None:
+    """A command that replaces a container destroys its items. None searches a box, so each block is asked."""
+    world = stage.scenario.world
+    boxes = [box for blocks in world.blocks for box, _ in _fills(stage, blocks)]
+    boxes += [stage.frame.box(Box(chest.at, chest.at)) for chest in world.chests]
+    if (total := sum(box.volume for box in boxes)) > _QUICKLY_SEARCHED:
+        log.info("Making sure that none of the %s blocks to be replaced holds items...", f"{total:,}")
+    for box in boxes:
+        async with setup.loaded(console, box):
+            for cell in box.cells():
+                if items := await setup.contents(console, cell):
+                    raise InputError(
+                        f"{stage.scenario.name} would replace the container at {list(cell)}, which holds "
+                        f"{in_words(items)}. Nothing was changed. Empty it, or choose another origin."
+                    )
 
 
 async def _stock(stage: Stage, console: Console, cell: Cell, items: dict[str, int]) -> None:
@@ -62,8 +88,6 @@ async def _stock(stage: Stage, console: Console, cell: Cell, items: dict[str, in
         (item, min(sizes[item], count - n)) for item, count in items.items() for n in range(0, count, sizes[item])
     ]
     async with setup.loaded(console, Box(cell, cell)):
-        if await setup.contents(console, cell):  # only someone's own world can have one, and their items are safe
-            raise InputError(f"The container at {list(cell)} is not empty. Empty it, or choose another origin.")
         await setup.fill(console, Box(cell, cell), "chest")
         for slot, (item, count) in enumerate(stacks):
             await setup.stock(console, cell, slot, item, count)
@@ -84,12 +108,8 @@ def _area(stage: Stage) -> Box:
     scenario, frame = stage.scenario, stage.frame
     points = [*map(scenario.start_of, stage.actors), *(mob.at for mob in scenario.world.mobs)]
     points += [*(chest.at for chest in scenario.world.chests), *(place.box.low for place in scenario.places.values())]
-    for condition in (condition for conditions in scenario.checks.values() for condition in conditions):
-        points += [cell for rule in condition.rules(BuiltRule) for cell in rule.wanted()]
-        points += [
-            *(rule.at for rule in condition.rules(BlockRule)),
-            *(rule.at for rule in condition.rules(StoredRule)),
-        ]
+    points += [cell for rule in scenario.rules(BuiltRule) for cell in rule.wanted()]
+    points += [*(rule.at for rule in scenario.rules(BlockRule)), *(rule.at for rule in scenario.rules(StoredRule))]
     corners = [frame.cell(corner) for blocks in scenario.world.blocks for corner in (blocks.box.low, blocks.box.high)]
     around, floor = Box.around([*(cell_of(frame.to_world(point)) for point in points), *corners]), frame.origin[1]
     return Box(

@@ -45,3 +45,8 @@ class Schedule:
     async def sleep(self, actor: str, seconds: float) -> None:
         """Within a turn, let time pass."""
         await asyncio.sleep(seconds)
+
+
+async def never() -> bool:
+    """To `pause` for the whole time."""
+    return False

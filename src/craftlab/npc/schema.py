@@ -23,6 +23,9 @@ def scenario_schema() -> dict[str, Any]:
     definitions["Step"] = {"anyOf": [definitions["Step"], {"enum": bare}]}
     for name in ("Amount", "ModelChoice"):
         definitions[name] = {"anyOf": [definitions[name], {"type": "string"}]}
+    definitions["AccountedRule"] = {"anyOf": [definitions["AccountedRule"], {"const": True}]}
+    traded = definitions["TradedRule"]["properties"]
+    traded["between"] = one_or_many(traded["between"])
     definitions["Place"] = {"anyOf": [definitions["Place"], {"type": "array"}]}
     layers = definitions["Blueprint"]["properties"]["layers"]
     layers["items"] = {"anyOf": [layers["items"], {"type": "string"}]}

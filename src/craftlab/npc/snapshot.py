@@ -1,12 +1,12 @@
 """Reading the world at the end."""
 
 import asyncio
-import collections
 
 from craftlab.body.messages import Cell, View
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.checks.world import BlockRule, BuiltRule, StoredRule
 from craftlab.npc.events import ActorState, BlockState, ChestState, Snapshot
+from craftlab.npc.piles import counted
 from craftlab.npc.stage import Stage
 from craftlab.server import setup
 from craftlab.server.setup import Box
@@ -16,24 +16,17 @@ async def take_snapshot(stage: Stage) -> Snapshot:
     await asyncio.sleep(3 * TICK_SECONDS)  # the last moves reach the others every second tick
     await asyncio.gather(*(actor.bot.sync() for actor in stage.actors.values()))
     views = {name: await actor.bot.view() for name, actor in stage.actors.items()}
-    lying: collections.Counter[str] = collections.Counter()
-    for pile in {pile.id: pile for view in views.values() for pile in view.items}.values():
-        lying[pile.item] += pile.count
-    conditions = [condition for conditions in stage.scenario.checks.values() for condition in conditions]
-    wanted: dict[Cell, set[str]] = {}
-    for condition in conditions:
-        for cells in (
-            *(r.wanted() for r in condition.rules(BlockRule)),
-            *(r.wanted() for r in condition.rules(BuiltRule)),
-        ):
-            for at, block in cells.items():
-                wanted.setdefault(at, set()).add(block)
+    lying = counted({pile.id: pile for view in views.values() for pile in view.items}.values())
+    scenario, wanted = stage.scenario, dict[Cell, set[str]]()
+    for cells in (*(r.wanted() for r in scenario.rules(BlockRule)), *(r.wanted() for r in scenario.rules(BuiltRule))):
+        for at, block in cells.items():
+            wanted.setdefault(at, set()).add(block)
     return Snapshot(
         actors={name: _state(stage, view) for name, view in views.items()},
         blocks=[
             BlockState(at=at, block=await _block(stage, stage.frame.cell(at), names)) for at, names in wanted.items()
         ],
-        chests=await read_chests(stage, [rule.at for condition in conditions for rule in condition.rules(StoredRule)]),
+        chests=await read_chests(stage, [rule.at for rule in scenario.rules(StoredRule)]),
         lying=lying,
     )
 

@@ -8,6 +8,7 @@ from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc import scenery
 from craftlab.npc.actor import Actor
+from craftlab.npc.cancelling import cancel_all
 from craftlab.npc.events import Incident
 from craftlab.npc.geometry import Frame, cell_of, flat_distance
 from craftlab.npc.scenario import Scenario
@@ -95,9 +96,7 @@ async def _bring_in(stage: Stage, absent: list[Actor], console: Console | None) 
     try:
         await asyncio.gather(*entries)
     finally:
-        for entry in entries:
-            entry.cancel()
-        await asyncio.gather(*entries, return_exceptions=True)
+        await cancel_all(entries)
 
 
 async def _origin_at_first_actor(stage: Stage) -> None:

@@ -17,6 +17,18 @@ _NEVER_FOUGHT = ("creeper", "warden", "wither", "ravager", "ender_dragon", "iron
 _RANKS = {"surface": 0, "leave_fire": 0, "flee": 1, "fight": 2, "eat": 3, "go_home": 3}
 
 
+@dataclass
+class Wariness:
+    danger: Danger | None = None
+    """As it was when something last changed."""
+    engaged: bool = False
+    """The step under way is an attack on a hostile mob."""
+    alarmed: bool = False
+    """A reflex that cannot wait is under way or due."""
+    settled: bool = False
+    """No reflex is under way or due."""
+
+
 @dataclass(frozen=True)
 class Urge:
     reflex: str

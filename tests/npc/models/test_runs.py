@@ -50,17 +50,8 @@ def test_the_model_flag_drives_every_actor_with_a_goal_and_the_key_stays_out_of_
     monkeypatch.setenv("OPENAI_API_KEY", "secret-key-0123456789")
     first = iter([Raw(500, {"error": {"message": "no luck with secret-key-0123456789"}})])
     service.answer = lambda seen: next(first, Call("converse", {"target": partner(seen), "text": "And you?"}))
-    done = craftlab(
-        "npc",
-        "run",
-        "conversation",
-        "--model",
-        "openai:gpt-4o-mini",
-        "--base-url",
-        service.url,
-        "--out",
-        tmp_path / "r",
-    )
+    model = ["--model", "openai:gpt-4o-mini", "--base-url", service.url, "--key", f"{service.url}=OPENAI_API_KEY"]
+    done = craftlab("npc", "run", "conversation", *model, "--out", tmp_path / "r")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "spent 1 of 200 calls, 110 of 400,000 tokens, $0.0000 of $1" in done.stdout
     assert {seen.headers["authorization"] for seen in service.requests} == {"Bearer secret-key-0123456789"}
@@ -241,17 +232,20 @@ async def test_requests_that_time_out_count_against_the_caps(service, tmp_path):
         assert len(live.of(Asked)) == 2
 
 
-def test_a_file_can_neither_borrow_a_typed_url_for_other_keys_nor_raise_the_caps(service, tmp_path, monkeypatch):
+def test_a_base_url_gets_no_key_unasked_and_with_one_a_file_cannot_raise_the_caps(service, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "the-openai-key")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "the-anthropic-key")
     service.in_turn(Ada=[Call("converse", {"target": "Bram", "text": "Hello."})])
     other = f"{{model: {service.model(name='anthropic:claude-haiku-4-5')}}}"
     path = write_scenario(tmp_path, f"actors: {{Ada: {{goal: Chat.}}, Bram: {other}}}\nlimits: {{cost: 500}}")
     command = ["npc", "run", path, "--model", "openai:x", "--base-url", service.url]
+    report(*command)
+    keys = {seen.actor: seen.headers["authorization"] for seen in service.requests}
+    assert keys == {"Ada": "Bearer no-key", "Bram": "Bearer no-key"}
+    command += ["--key", f"{service.url}=OPENAI_API_KEY"]
     assert "add --max-cost 500" in report(*command, status=2)["error"]
     report(*command, "--max-cost", 500)
-    keys = {seen.actor: seen.headers["authorization"] for seen in service.requests}
-    assert keys == {"Ada": "Bearer the-openai-key", "Bram": "Bearer no-key"}
+    assert service.requests[-1].headers["authorization"] == "Bearer the-openai-key"
 
 
 @posix_only

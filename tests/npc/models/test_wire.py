@@ -39,16 +39,11 @@ async def connect(service, monkeypatch):
     monkeypatch.setattr(service_module, "FIRST_BACK_OFF_SECONDS", 0.01)
     opened = []
 
-    def connect(name="openai:gpt-4o-mini", trusted=True, back_off=None, **settings):
+    def connect(name="openai:gpt-4o-mini", keyed=True, back_off=None, **settings):
         monkeypatch.setenv(PROVIDERS[name][0], KEY)
         choice = ModelChoice(name=name, base_url=service.url, **settings)
-        opened.append(
-            Service(
-                choice,
-                endpoint_for(choice, Trust(typed=[(choice.provider if trusted else "another", service.url)])),
-                back_off or BackOff(),
-            )
-        )
+        trust = Trust(keys={service.url: PROVIDERS[name][0]} if keyed else {})
+        opened.append(Service(choice, endpoint_for(choice, trust), back_off or BackOff()))
         return opened[-1]
 
     yield connect
@@ -94,7 +89,7 @@ async def test_a_call_held_to_a_schema(service, connect, name):
 
 
 async def test_openais_own_codex_models_get_the_responses_api(service):
-    official = Endpoint(service.url, KEY, "OPENAI_API_KEY", trusted=True, official=True)
+    official = Endpoint(service.url, KEY, "OPENAI_API_KEY", usual=True, official=True)
     model = Service(ModelChoice(name="openai:gpt-5-codex"), official, BackOff())
     await ask(model)
     await model.close()
@@ -102,13 +97,22 @@ async def test_openais_own_codex_models_get_the_responses_api(service):
 
 
 @every_provider
-async def test_an_endpoint_that_only_a_scenario_names_gets_no_credentials(service, connect, name, monkeypatch):
+async def test_another_endpoint_gets_no_credentials_but_the_key_named_for_it(service, connect, name, monkeypatch):
     for variable in ("ANTHROPIC_AUTH_TOKEN", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "GOOGLE_API_KEY"):
-        monkeypatch.setenv(variable, KEY)
+        monkeypatch.setenv(variable, "for-the-provider")
     for variable in ("ANTHROPIC_CUSTOM_HEADERS", "OPENAI_CUSTOM_HEADERS"):
-        monkeypatch.setenv(variable, f"X-Gateway: {KEY}")
-    await ask(connect(name, trusted=False))
-    assert KEY not in str(service.requests)
+        monkeypatch.setenv(variable, "X-Gateway: for-the-provider")
+    await ask(connect(name, keyed=False))
+    await ask(connect(name))
+    assert [KEY in str(seen) for seen in service.requests] == [False, True]
+    assert "for-the-provider" not in str(service.requests)
+
+
+def test_the_usual_key_moves_with_the_providers_own_variable(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")
+    endpoint = endpoint_for(ModelChoice(name="openai:x"), Trust())
+    assert (endpoint.url, endpoint.key) == ("http://127.0.0.1:1/v1", KEY)
 
 
 def test_a_named_variable_replaces_the_usual_key(monkeypatch):

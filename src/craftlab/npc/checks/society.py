@@ -10,6 +10,7 @@ from craftlab.core.errors import shown
 from craftlab.npc.checks.base import UNREAD, Events, FinalRule, Finding, Rule, mentions, nth
 from craftlab.npc.events import Heard, Ready, Snapshot, Tallied, Traded
 from craftlab.npc.names import ActorName, Count, ItemName, PersonName, Text, listed
+from craftlab.npc.wording import in_words
 
 Stock = collections.Counter[str]
 
@@ -122,8 +123,7 @@ class AccountedRule(FinalRule):
         )
 
     def judge(self, snapshot: Snapshot) -> tuple[bool, str]:
-        left = ", ".join(f"{count} {item}" for item, count in sorted(snapshot.lying.items()))
-        return self.lying or not left, f"{left or 'nothing'} left lying"
+        return self.lying or not snapshot.lying, f"{in_words(dict(sorted(snapshot.lying.items())))} left lying"
 
 
 def _sum(*stocks: Mapping[str, int]) -> Stock:

@@ -51,9 +51,8 @@ class Playing(Job[Played]):
     """As JSON."""
     server: ServerChoice
     seed: int
-    typed: list[tuple[str, str | None]]
-    """With key_variables and caps, the `Trust`."""
     key_variables: dict[str, str]
+    """With `caps`, the `Trust`."""
     caps: list[str]
     urls: list[str]
     """Where the command would ask each actor's model."""
@@ -64,14 +63,13 @@ class Playing(Job[Played]):
             scenario=scenario.model_dump_json(exclude_unset=True),
             server=server,
             seed=seed,
-            typed=list(trust.typed),
             key_variables=dict(trust.keys),
             caps=list(trust.caps),
             urls=_urls(scenario, trust),
         )
 
     def run(self) -> Played:
-        scenario, trust = Scenario.model_validate_json(self.scenario), Trust(self.typed, self.key_variables, self.caps)
+        scenario, trust = Scenario.model_validate_json(self.scenario), Trust(keys=self.key_variables, caps=self.caps)
         for wanted, found in zip(self.urls, _urls(scenario, trust), strict=True):
             if wanted != found:
                 raise InputError(f"the model would be asked at {found}, not {wanted}. Name it with --base-url.")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from craftlab.body.messages import Cell
-from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.errors import InputError, shown
 from craftlab.core.mistakes import as_input_error
 from craftlab.core.signals import run_interruptibly
 from craftlab.npc.casting import with_model
@@ -20,7 +20,6 @@ from craftlab.npc.extending.calling import Function, ProgramError, call, name_of
 from craftlab.npc.extending.provider import Programmed
 from craftlab.npc.extending.tools import as_tool
 from craftlab.npc.loading import load_scenario
-from craftlab.npc.models.endpoints import Trust
 from craftlab.npc.models.settings import ModelChoice
 from craftlab.npc.run import Plan, run_scenario
 from craftlab.npc.scenario import Scenario
@@ -72,7 +71,7 @@ class Program:
         if model:
             with as_input_error("model"):
                 choice = ModelChoice.model_validate({"name": model, "base_url": base_url})
-            plan.scenario, plan.trust = with_model(plan.scenario, choice), Trust({(choice.provider, choice.base_url)})
+            plan.scenario = with_model(plan.scenario, choice)
         elif base_url:
             raise InputError("base_url goes with model.")
         run = _wait_for(run_scenario(plan))
@@ -85,8 +84,8 @@ class Program:
         return run.transcript.model_dump(mode="json") | {"run_dir": str(run.folder)}
 
     def _extended(self, scenario: Scenario) -> Scenario:
-        for actor in self._providers.keys() - scenario.actors.keys():
-            raise InputError(f"{shown(actor)} is not an actor of {scenario.name}. {suggest(actor, scenario.actors)}")
+        for actor in self._providers:
+            scenario.require_actor(actor)
         for check in self._checks.keys() & scenario.checks.keys():
             raise InputError(f"{scenario.name} already has a check named {check}. Rename one of the two.")
         return scenario.changed(checks={check: {"custom": {"name": check}} for check in self._checks})

@@ -16,7 +16,7 @@ from craftlab.npc.providers.base import plain_json
 from craftlab.npc.results import Result, Status, Stop, blocked, result
 from craftlab.npc.script import FLOW_KEYS
 from craftlab.npc.tools import TOOLS
-from craftlab.npc.tools.base import Tool
+from craftlab.npc.tools.base import Tool, description_of
 
 MAX_CALLS = 1000
 """By one step."""
@@ -69,7 +69,7 @@ def as_tool(function: Function) -> Tool:
         raise InputError(f"{shown(name)} is already a tool or a part of scripts. Give your tool another name.")
     if not inspect.iscoroutinefunction(function):
         raise InputError(f"The tool {name} must be made by `async def`.")
-    if not (description := " ".join((inspect.getdoc(function) or "").split())):
+    if not (description := description_of(function)):
         raise InputError(f"The tool {name} needs a docstring: it is what a model reads.")
 
     async def run(actor: Actor, args: Written) -> Result:

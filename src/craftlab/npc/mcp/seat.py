@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from craftlab.body.process import BodyFault
-from craftlab.core.errors import InputError, shown, suggest
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.observation import Observation
@@ -59,10 +58,7 @@ class Seat(Provider):
     rests = False
 
     def __init__(self, plan: Plan, name: str) -> None:
-        if name not in plan.scenario.actors:
-            raise InputError(
-                f"{shown(name)} is not an actor of {plan.scenario.name}. {suggest(name, plan.scenario.actors)}"
-            )
+        plan.scenario.require_actor(name)
         self.name = name
         self.has_left = False
         self.scenario = plan.scenario

@@ -1,4 +1,4 @@
-"""Where a model is asked, and which key goes there. A scenario file alone can never direct a key."""
+"""Where a model is asked, and which key goes there. A key goes to its own provider, or where `--key` sends it."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -29,7 +29,6 @@ class Trust:
     """What the user has said on the command line, as against what a scenario file says."""
 
     typed: Collection[tuple[str, str | None]] = ()
-    """Providers, each with a URL that gets that provider's usual key."""
     keys: Mapping[str, str] = field(default_factory=dict)
     """By URL, the variable that holds its key."""
     caps: Collection[str] = ()
@@ -44,8 +43,10 @@ class ModelRefused(SystemFault):
 class Endpoint:
     url: str
     key: str | None = field(repr=False)
-    key_variable: str
-    trusted: bool
+    key_variable: str | None
+    """None if it gets no key."""
+    usual: bool
+    """The provider's own, or the one that its variable names: where the environment's credentials belong."""
     official: bool
     """The provider's own paid service."""
 
@@ -54,7 +55,7 @@ class Endpoint:
 
     @property
     def key_advice(self) -> str:
-        if self.trusted:
+        if self.key_variable:
             return f"Check {self.key_variable}."
         return (
             f"This endpoint is not one that keys go to, so it got no key. To send one, add --key {self.url}=VARIABLE."
@@ -68,14 +69,13 @@ def endpoint_for(choice: ModelChoice, trust: Trust) -> Endpoint:
     except ValueError as error:
         raise InputError(f"{url_variable}: {error}") from None
     url = choice.base_url or usual
-    trusted = url == usual or url in trust.keys or (choice.provider, url) in trust.typed
-    if named := trust.keys.get(url):
-        key_variables = (named,)
-    variable = next((name for name in key_variables if os.environ.get(name, "").strip()), key_variables[0])
-    key = (os.environ.get(variable, "").strip() or None) if trusted else None
+    named = trust.keys.get(url)
+    variables = [named] if named else key_variables if url == usual else ()
+    variable = next((name for name in variables if os.environ.get(name, "").strip()), next(iter(variables), None))
+    key = (os.environ.get(variable, "").strip() or None) if variable else None
     is_official = url == official and choice.provider != "ollama"
-    if not key and trusted and (is_official or named):
+    if not key and variable and (is_official or named):
         raise InputError(f"{choice.name} needs a key: set {variable}.")
     if key and not (key.isascii() and key.isprintable()):
         raise InputError(f"{variable} holds a character that cannot be in a key. Copy the key again.")
-    return Endpoint(url, key, variable, trusted, is_official)
+    return Endpoint(url, key, variable, url == usual, is_official)

@@ -23,7 +23,7 @@ _SDK_VARIABLES = ("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_")
 
 def connect(choice: ModelChoice, endpoint: Endpoint) -> Model:
     name, url, key = choice.model_id, endpoint.url, endpoint.key or _NO_KEY
-    with contextlib.nullcontext() if endpoint.trusted else _without_credentials():
+    with contextlib.nullcontext() if endpoint.usual else _without_credentials():
         if choice.provider == "anthropic":
             from pydantic_ai.models.anthropic import AnthropicModel
             from pydantic_ai.providers.anthropic import AnthropicProvider

@@ -8,6 +8,7 @@ import zlib
 
 from craftlab.core.errors import SystemFault
 from craftlab.npc.actor import Actor
+from craftlab.npc.blueprint import Blueprint
 from craftlab.npc.events import Asked, Incident
 from craftlab.npc.models.budget import Budget, BudgetSpent
 from craftlab.npc.models.endpoints import ModelRefused
@@ -19,6 +20,7 @@ from craftlab.npc.providers.base import Proposal, Provider, Retire
 from craftlab.npc.results import Result, transient
 from craftlab.npc.scenario import Scenario
 from craftlab.npc.tools import allowed_tools
+from craftlab.npc.wording import in_words
 
 ATTEMPTS = 4
 OUTAGE_SECONDS = 30
@@ -141,8 +143,7 @@ class Modelled(Provider):
 
 
 def _blueprints(scenario: Scenario) -> list[str]:
-    counts = {name: collections.Counter(plan.blocks((0, 0, 0)).values()) for name, plan in scenario.blueprints.items()}
-    return [
-        f"{name} ({', '.join(f'{count} {block}' for block, count in blocks.items() if block != 'air')})"
-        for name, blocks in counts.items()
-    ]
+    def needs(plan: Blueprint) -> str:
+        return in_words(collections.Counter(block for block in plan.blocks((0, 0, 0)).values() if block != "air"))
+
+    return [f"{name} ({needs(plan)})" for name, plan in scenario.blueprints.items()]

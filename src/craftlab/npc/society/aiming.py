@@ -16,10 +16,10 @@ from craftlab.npc.geometry import (
     throw_pitch,
     yaw_towards,
 )
+from craftlab.npc.guards import find_person
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.society.market import lent
-from craftlab.npc.tools.base import find_person
-from craftlab.npc.tools.moving import WALK_SECONDS, walk_result
+from craftlab.npc.walking import WALK_SECONDS, walk_result
 
 _NEAR = 2.8
 """Within a lob, which is how a gift crosses a counter or goes down a hole."""

@@ -6,11 +6,14 @@ import contextlib
 from craftlab.body.messages import BodyEvent, ChatLine, Collected, Died, Disconnected
 from craftlab.body.process import BodyFault
 from craftlab.npc.actor import Actor
+from craftlab.npc.cancelling import cancel_all
+from craftlab.npc.society.exchange import close_deal
 from craftlab.npc.society.ledger import Leg
+from craftlab.npc.society.players import read_answer
 from craftlab.npc.society.sights import tosses
 from craftlab.npc.society.witnessing import witness_gift
+from craftlab.npc.speech import first_named, in_earshot
 from craftlab.npc.stage import Stage
-from craftlab.npc.tools.trading import close_deal, hear_answer
 
 _SWEEP_SECONDS = 0.25
 _GIFT_SECONDS = 5
@@ -29,16 +32,14 @@ async def attend(stage: Stage) -> None:
                     tasks.remove(task)
                     task.result()
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(tasks)
 
 
 def _on_news(stage: Stage, event: BodyEvent) -> None:
     if isinstance(event, Died | Disconnected):
         _drop_out(stage, event.bot, "died" if isinstance(event, Died) else "disconnected")
     elif isinstance(event, ChatLine) and event.speaker not in stage.actors:
-        hear_answer(stage, event)
+        _hear_answer(stage, event)
     elif isinstance(event, Collected) and event.collector == event.bot and event.bot not in stage.handing_over:
         stage.market.tasks.add(asyncio.create_task(_receive(stage.actors[event.bot], event)))
 
@@ -76,3 +77,19 @@ async def _receive(actor: Actor, pickup: Collected) -> None:
                 giver=toss.thrower, receiver=actor.name, item=toss.item, count=count, with_giver=0, with_receiver=count
             )
             await witness_gift(stage, leg, [toss.id])
+
+
+def _hear_answer(stage: Stage, line: ChatLine) -> None:
+    """A player's word answers the offer of the actor that it names, or else the latest that was made to them."""
+    named = first_named(line.text, stage.actors)
+    offers = [o for o in stage.market.offers.open(stage.schedule.now(), line.speaker) if named in (None, o.source)]
+    if not offers or offers[-1].source != line.bot or not in_earshot(stage, line):
+        return
+    answer = read_answer(line.text, line.bot)
+    # The line arrives once for each actor, and must not answer the next offer too.
+    if answer is not None and stage.market.is_fresh(line.speaker, line.text):
+        if answer:
+            close_deal(stage, offers[-1])
+        else:
+            stage.market.offers.move(offers[-1], "declined")
+            stage.actors[line.bot].concerns += 1

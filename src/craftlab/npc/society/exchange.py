@@ -9,14 +9,14 @@ from craftlab.body.process import BodyFault
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Traded
+from craftlab.npc.guards import has_room, require_held
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.society.handoff import Handoff
 from craftlab.npc.society.market import Deal, engaged, is_held
+from craftlab.npc.society.offers import Offer
 from craftlab.npc.society.players import Payment
 from craftlab.npc.society.witnessing import witness_trade
 from craftlab.npc.stage import Stage
-from craftlab.npc.tools.items import has_room, require_held
-from craftlab.npc.wariness import wariness
 
 _BUSY_SECONDS = 45
 _LEAVING = {"disconnected": "left the server", "died": "died", "cancelled": "walked out of the trade"}
@@ -96,7 +96,7 @@ class Exchange:
             raise _Broken(how, name, f"{name} {_LEAVING[how]}.")
         if not any(handoff.throws or handoff.thrown for handoff in self._handoffs):  # later, to finish is quickest
             for actor in self._actors:
-                if wariness(actor).alarmed and is_held(actor):
+                if actor.wariness.alarmed and is_held(actor):
                     raise _Broken("danger", None, f"{actor.name} was in danger, so it was called off.")
 
     def _require_delivery(self, handoff: Handoff) -> None:
@@ -151,3 +151,14 @@ class Exchange:
         self._deal.ledger = Traded(offer=self._offer, legs=legs, **(vars(broken) if broken else {}))
         self._stage.log.add(self._deal.ledger)
         return self._deal.ledger
+
+
+def close_deal(stage: Stage, offer: Offer) -> Deal:
+    """Accept an open offer, and start the exchange."""
+    deal = stage.market.deals[offer.id]
+    stage.market.offers.move(offer, "accepted")
+    if stage.market.awaiting.get(offer.source) is offer:  # a reflex can wait a few seconds
+        stage.actors[offer.source].effort.ignore("reflex")
+    deal.exchange = asyncio.create_task(Exchange(stage, deal).run())
+    stage.market.tasks.add(deal.exchange)
+    return deal

@@ -3,24 +3,22 @@
 import asyncio
 import collections
 import contextlib
-from collections.abc import Awaitable, Callable, Iterable
-from typing import TypeVar
+from collections.abc import Callable, Iterable
 
 from craftlab.body.messages import BodyEvent, Collected, Pile, Point, View
 from craftlab.body.process import BodyFault
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc.actor import Actor
+from craftlab.npc.cancelling import watched
 from craftlab.npc.geometry import PICKUP_REACH, distance
+from craftlab.npc.guards import require_held
+from craftlab.npc.piles import MERGE_BLOCKS, PICKUP_SECONDS, collect, pile_in
 from craftlab.npc.society.aiming import aim
 from craftlab.npc.society.ledger import Leg, Lying
 from craftlab.npc.stage import Stage
-from craftlab.npc.tools.items import PICKUP_SECONDS, collect, require_held
 
 THROWS = 3
-_MERGE_DISTANCE = 2.5
 _CONFIRM_SECONDS = 3
-
-T = TypeVar("T")
 
 
 class Handoff:
@@ -111,7 +109,7 @@ class Handoff:
             self.thrown += pile.count
 
     def _near(self, view: View) -> list[Pile]:
-        return [p for p in view.items if p.item == self.item and distance(p.position, self.landing) < _MERGE_DISTANCE]
+        return [p for p in view.items if p.item == self.item and distance(p.position, self.landing) < MERGE_BLOCKS]
 
     def _present(self, names: Iterable[str] | None = None) -> list[Actor]:
         actors = map(self.stage.actors.get, (self.giver, self.receiver) if names is None else names)
@@ -137,9 +135,8 @@ class Handoff:
         with contextlib.suppress(BodyFault):
             for number in list(self.piles):
                 view = await fetcher.bot.view()
-                for pile in view.items:
-                    if pile.id == number and pile.position[1] > view.position[1] - 1.5:
-                        await collect(fetcher, view, pile)
+                if (pile := pile_in(view, number)) and pile.position[1] > view.position[1] - 1.5:
+                    await collect(fetcher, view, pile)
         await self._all_taken()
 
     async def _inventories_agree(self) -> bool:
@@ -151,16 +148,3 @@ class Handoff:
             if held < expected if at_work else held != expected:  # the receiver of a gift may be making more
                 return False
         return True
-
-
-async def watched(work: Awaitable[T], check: Callable[[], None]) -> T:
-    """The work is cancelled as soon as `check` raises."""
-    task = asyncio.ensure_future(work)
-    try:
-        while not task.done():
-            await asyncio.wait([task], timeout=2 * TICK_SECONDS)
-            check()
-        return task.result()
-    finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)

@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable
 
 from craftlab.core.waiting import TICK_SECONDS, eventually
+from craftlab.npc.piles import PICKUP_SECONDS
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.society.handoff import Handoff
 from craftlab.npc.society.market import Deal
 from craftlab.npc.society.sights import tosses
 from craftlab.npc.stage import Stage
-from craftlab.npc.tools.items import PICKUP_SECONDS
 
 PAYMENT_SECONDS = 30
 _ANSWERS = dict.fromkeys(("accept", "deal", "yes"), True) | dict.fromkeys(("decline", "no", "no deal"), False)

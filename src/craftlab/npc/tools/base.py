@@ -6,12 +6,10 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from craftlab.body.messages import Cell, Point, SeenPlayer, View
-from craftlab.core.errors import suggest
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.observation import Observation
-from craftlab.npc.results import Result, Stop, blocked, invalid
+from craftlab.npc.results import Result
 
 Action = Callable[[Actor, Any], Awaitable[Result]]
 Condition = Callable[[Actor, Observation], bool]
@@ -36,6 +34,8 @@ class Tool:
     walks: bool = False
     long: bool = False
     """Long work. The loop holds it to its `seconds`, lets speech and pain cut it short, and adds its progress."""
+    lasts: bool = False
+    """Its `seconds` are no deadline, but time to spend by the run's own clock."""
     yields: bool = False
     """A reflex may cut it short, as it may all long work."""
     applies: Condition | None = None
@@ -50,6 +50,7 @@ def tool(
     fine_print: tuple[str, ...] = (),
     walks: bool = False,
     long: bool = False,
+    lasts: bool = False,
     yields: bool = False,
     applies: Condition | None = None,
     **choices: Chooser,
@@ -57,11 +58,10 @@ def tool(
     """The function's name, docstring and `args` annotation are the tool's. Codes are separated by spaces."""
 
     def declare(function: Action) -> Tool:
-        description = " ".join((inspect.getdoc(function) or "").split())
         arguments = typing.get_type_hints(function)["args"]
         return Tool(
             function.__name__,
-            description,
+            description_of(function),
             arguments,
             function,
             succeeds.split(),
@@ -71,6 +71,7 @@ def tool(
             fine_print,
             walks=walks,
             long=long,
+            lasts=lasts,
             yields=yields or long,
             applies=applies,
         )
@@ -78,29 +79,9 @@ def tool(
     return declare
 
 
+def description_of(function: Callable[..., object]) -> str:
+    return " ".join((inspect.getdoc(function) or "").split())
+
+
 def in_sight(seen: Observation) -> list[str]:
     return [other.name for other in seen.actors]
-
-
-def find_place(actor: Actor, name: str) -> Point:
-    """In world coordinates."""
-    if name not in (places := actor.places):
-        raise Stop(blocked("unknown_place", f"You know no place called {name}. {suggest(name, places)}".strip()))
-    return actor.stage.frame.to_world(places[name])
-
-
-def require_work_area(actor: Actor, cell: Cell, doing: str) -> None:
-    """`cell` is in world coordinates, and `doing` completes "You may not ..."."""
-    if not actor.stage.may_work_at(cell):
-        where = list(actor.stage.frame.offset(cell))
-        raise Stop(blocked("outside_work_area", f"You may not {doing} at {where}: it is in no work area."))
-
-
-def find_person(actor: Actor, view: View, name: str) -> SeenPlayer:
-    if name == actor.name:
-        raise Stop(invalid("bad_arguments", f"You are {name}; name someone else."))
-    if name not in view.online:
-        raise Stop(blocked("target_absent", f"{name} is not on the server."))
-    if not (person := view.player(name)):
-        raise Stop(blocked("target_too_far", f"{name} is out of sight."))
-    return person

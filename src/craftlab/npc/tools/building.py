@@ -5,28 +5,28 @@ import collections
 import time
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from craftlab.body.messages import Cell
 from craftlab.core.errors import suggest
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.blueprint import item_for
-from craftlab.npc.geometry import cell_of, flat_distance
-from craftlab.npc.names import BlueprintName, PlaceName, Position
+from craftlab.npc.guards import find_cell, require_work_area, where
+from craftlab.npc.names import BlueprintName, Deadline, PlaceName, Position, require_one
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result, Stop, blocked, done
-from craftlab.npc.tools.base import find_place, require_work_area, tool
-from craftlab.npc.work.claims import claims_of, shared, working_on
-from craftlab.npc.work.ground import feet_in, widened
+from craftlab.npc.tools.base import tool
+from craftlab.npc.walking import WALK_SECONDS, come_near
+from craftlab.npc.wording import in_words
+from craftlab.npc.work.claims import shared, working_on
+from craftlab.npc.work.ground import widened
 from craftlab.npc.work.handling import dig
-from craftlab.npc.work.hands import material, put_block, survey, where
+from craftlab.npc.work.hands import material, put_block, survey
 from craftlab.npc.work.masonry import ARRIVAL, MARGIN, Site
-from craftlab.npc.work.quarry import WALK_SECONDS, time_for
 from craftlab.server.setup import Box
 
 _TRIES = 3
-_IN_VIEW = 20
 _PATIENCE_SECONDS = 3
 """For someone to step out of the way, or to place the block that the next one needs."""
 
@@ -36,13 +36,11 @@ class Build(Written):
     place: PlaceName | None = None
     position: Position | None = None
     """Of the bottom layer's north-west corner."""
-    seconds: float = Field(600, gt=0, le=3600)
-    """The deadline."""
+    seconds: Deadline = 600
 
     @model_validator(mode="after")
     def _one_site(self) -> Self:
-        if (self.place is None) == (self.position is None):
-            raise ValueError('build takes either "place" or "position".')
+        require_one(self, "place", "position")
         return self
 
 
@@ -66,20 +64,18 @@ async def build(actor: Actor, args: Build) -> Result:
     if args.blueprint not in (known := stage.scenario.blueprints):
         hint = suggest(args.blueprint, known)
         return blocked("unknown_blueprint", f"There is no blueprint called {args.blueprint}. {hint}".strip())
-    corner = cell_of(stage.frame.to_world(args.position) if args.position else find_place(actor, str(args.place)))
+    corner = find_cell(actor, args.place, args.position)
     mason = _Mason(actor, blocks := known[args.blueprint].blocks(corner))
-    if (away := flat_distance((await actor.bot.view()).position, corner)) > _IN_VIEW:
-        if not any(map(stage.may_work_at, blocks)):
-            require_work_area(actor, next(iter(blocks)), "build")
-        await actor.bot.walk(feet_in(corner), within=_IN_VIEW / 2, seconds=time_for(away))
+    if not any(map(stage.may_work_at, blocks)):
+        require_work_area(actor, next(iter(blocks)), "build")
+    await come_near(actor, corner)
 
     site = await mason.work()
     if not site.wrong:
         message = f"The {args.blueprint} at {where(actor, corner)} is complete; you placed {mason.placed} blocks."
         return done("built", message, **actor.effort.facts)
     if missing := site.lacking((await actor.bot.view()).inventory):
-        listed = ", ".join(f"{count} {item}" for item, count in missing.items())
-        return blocked("missing_materials", f"You lack {listed}.", missing=missing)
+        return blocked("missing_materials", f"You lack {in_words(missing)}.", missing=missing)
     cell = site.wrong[0]
     found, wanted = site.ground[cell], site.wanted[cell].name
     why = "it is out of reach, has nothing to rest on, or someone is in the way"
@@ -115,7 +111,7 @@ class _Mason:
         site = Site(await survey(actor, widened(Box.around(self._wanted), MARGIN, MARGIN + 2, 3)), self._wanted)
         if unseen := [cell for cell in site.wrong if not site.ground[cell].name]:
             raise Stop(blocked("no_path", f"You could not come within sight of {where(actor, unseen[0])}."))
-        claims_of(actor).built.update(self._wanted.keys() - site.wrong)
+        actor.claims.built.update(self._wanted.keys() - site.wrong)
         self._right = len(self._wanted) - len(site.wrong)
         self._report()
         for cell in site.wrong:

@@ -3,30 +3,28 @@
 import math
 from typing import Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import JsonValue, model_validator
 
 from craftlab.body import blocks
 from craftlab.body.messages import Cell
 from craftlab.body.windows import Handled, Move
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
-from craftlab.npc.geometry import cell_of
-from craftlab.npc.names import Count, ItemName, PlaceName, Position
+from craftlab.npc.guards import find_cell, require_held, require_work_area, where
+from craftlab.npc.names import Count, Deadline, ItemName, PlaceName, Position, require_one
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result, Stop, blocked, done
-from craftlab.npc.tools.base import find_place, require_work_area, tool
-from craftlab.npc.tools.items import require_held
-from craftlab.npc.tools.moving import walk_result
+from craftlab.npc.tools.base import tool
+from craftlab.npc.walking import come_within_sight
+from craftlab.npc.wording import in_words, sentences
 from craftlab.npc.work import handling, stations
-from craftlab.npc.work.ground import feet_in, moved, widened
-from craftlab.npc.work.hands import where
+from craftlab.npc.work.ground import moved, widened
 from craftlab.server.setup import Box
 
 CHEST = "chest"
-_CODES = "missing_item no_chest cannot_open disturbed unknown_place outside_work_area no_path"
+_CODES = "missing_item not_found cannot_open disturbed unknown_place outside_work_area no_path"
 _ABOUT_BLOCKS = 3
 """How far from a named spot its chest may stand."""
-_IN_VIEW_BLOCKS = 24
 _MOST_CONSIDERED = 16
 _ATTEMPTS = 3
 _ALL = 54 * 64
@@ -41,13 +39,11 @@ class AtChest(Written):
     """The chest is at or beside this place. By default it is the nearest one."""
     position: Position | None = None
     """Or at or beside [x, y, z], in the scenario's coordinates."""
-    seconds: float = Field(120, gt=0, le=600)
-    """The deadline."""
+    seconds: Deadline = 120
 
     @model_validator(mode="after")
     def _one_chest(self) -> Self:
-        if self.place and self.position:
-            raise ValueError('give "place" or "position", not both.')
+        require_one(self, "place", "position", optional=True)
         return self
 
 
@@ -135,9 +131,9 @@ class _Errand:
         item, count, at = self._args.item, self._args.count, where(self._actor, self._chest)
         self.moved += abs(handled.change.get(item, 0))
         part = f" of {count}" if count and self.moved != count else ""
-        self.summary = stations.sentences(
+        self.summary = sentences(
             f"{self._verb} {self.moved}{part} {item}." if self.moved else "",
-            f"The chest at {at} holds {stations.in_words(handled.contents)}.",
+            f"The chest at {at} holds {in_words(handled.contents)}.",
         )
         self.facts = {"item": item, "count": self.moved, "at": [*at], "contents": {**handled.contents}}
         rest: dict[str, JsonValue] = {"count": count - self.moved} if count and count > self.moved else {}
@@ -145,16 +141,14 @@ class _Errand:
 
 
 async def _chest(actor: Actor, args: AtChest) -> Cell:
-    if args.place:
-        chests = await _chests_about(actor, cell_of(find_place(actor, args.place)))
-    elif args.position:
-        chests = await _chests_about(actor, cell_of(actor.stage.frame.to_world(args.position)))
+    if args.place or args.position:
+        chests = await _chests_about(actor, find_cell(actor, args.place, args.position))
     else:
         chests = await handling.nearest(actor, [CHEST], _MOST_CONSIDERED)
         chests.sort(key=lambda cell: not actor.stage.may_work_at(cell))
     if not chests:
         spot = args.place or (args.position and [round(value) for value in args.position])
-        raise Stop(blocked("no_chest", f"There is no chest at {spot}." if spot else "There is no chest in sight."))
+        raise Stop(blocked("not_found", f"There is no chest at {spot}." if spot else "There is no chest in sight."))
     require_work_area(actor, chests[0], "open the chest")
     state = (await blocks.inspect(actor.bot, chests[0])).state
     if turn := {"left": 1, "right": -1}.get(state.get("type", "")):  # a double chest opens as one
@@ -165,9 +159,6 @@ async def _chest(actor: Actor, args: AtChest) -> Cell:
 
 async def _chests_about(actor: Actor, spot: Cell) -> list[Cell]:
     """The nearest to the spot first."""
-    if await actor.bot.blocks([spot]) == [None]:
-        walk = await actor.bot.walk(feet_in(spot), within=_IN_VIEW_BLOCKS, seconds=600)
-        if walk.code != "arrived":
-            raise Stop(walk_result(walk, "the chest"))
+    await come_within_sight(actor, spot)
     cells = sorted(widened(Box(spot, spot), *[_ABOUT_BLOCKS] * 3).cells(), key=lambda cell: math.dist(cell, spot))
     return [cell for cell, block in zip(cells, await actor.bot.blocks(cells), strict=True) if block == CHEST]

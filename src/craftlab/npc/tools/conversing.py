@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from craftlab.core.mistakes import Written
+from craftlab.npc import walking
 from craftlab.npc.actor import Actor
 from craftlab.npc.memory import Line
 from craftlab.npc.names import PersonName
@@ -45,8 +46,8 @@ async def converse(actor: Actor, args: Converse) -> Result:
 
     async def is_settled() -> bool:
         # Turning to anyone who addresses this actor also ends a ring of actors that each wait for the next.
-        addressed = any(line.to == actor.name for line in actor.memory.heard(lines_before))
-        hopeless = other and ((other.dormant and not other.acting_for) or other.steps - steps_before >= PATIENCE_STEPS)
+        addressed = actor.was_addressed(lines_before)
+        hopeless = other and (other.unresponsive or other.steps - steps_before >= PATIENCE_STEPS)
         return bool(answer() or addressed or hopeless or stage.ending)
 
     await stage.schedule.pause(actor.name, is_settled, args.seconds)
@@ -57,7 +58,7 @@ async def converse(actor: Actor, args: Converse) -> Result:
 
 @tool(
     "answered",
-    "no_path timed_out target_lost busy no_answer conversation_over",
+    f"busy no_answer conversation_over {walking.CODES}",
     fine_print=("seconds",),
     walks=True,
     yields=True,

@@ -1,27 +1,24 @@
 """Crafting, and looking up recipes."""
 
-from pydantic import Field
-
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
-from craftlab.npc.names import Count, ItemName
+from craftlab.npc.names import Count, Deadline, ItemName
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result, blocked, done
 from craftlab.npc.tools.base import tool
+from craftlab.npc.wording import in_words, sentences
 from craftlab.npc.work import handling
 from craftlab.npc.work.making import Making, lacking, plan_for, tables_near
 from craftlab.npc.work.planning import TABLE
 from craftlab.npc.work.recipes import book_of
 from craftlab.npc.work.smeltables import SMELT_TICKS, fuels_in, heat_of, sources_of
-from craftlab.npc.work.stations import in_words, sentences
 
 
 class Craft(Written):
     item: ItemName
     count: Count = 1
     """How many more than are held now. A recipe that makes several may give a few over."""
-    seconds: float = Field(120, gt=0, le=600)
-    """The deadline."""
+    seconds: Deadline = 120
 
 
 def _can_craft(actor: Actor, seen: Observation) -> bool:

@@ -5,8 +5,6 @@ import contextlib
 import math
 from collections.abc import Iterator
 
-from pydantic import Field
-
 from craftlab.body import survival
 from craftlab.body.blocks import hold
 from craftlab.body.messages import BodyEvent, Died, Mob, View
@@ -15,14 +13,15 @@ from craftlab.core.mistakes import Written
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import cell_of, distance
-from craftlab.npc.names import MobName
+from craftlab.npc.guards import require_work_area
+from craftlab.npc.names import Deadline, MobName
 from craftlab.npc.observation import Observation
+from craftlab.npc.piles import collect, pile_in
 from craftlab.npc.provisions import best_weapon
 from craftlab.npc.results import Result, Stop, blocked, done
-from craftlab.npc.tools.base import require_work_area, tool
-from craftlab.npc.tools.items import collect
+from craftlab.npc.tools.base import tool
 from craftlab.npc.tools.living import tally_takings
-from craftlab.npc.wariness import wariness
+from craftlab.npc.wording import in_words
 
 _LEASH_BLOCKS = 24
 """How far a chase may lead from where the mob was first seen."""
@@ -38,8 +37,7 @@ _SHOWING_SECONDS = 1
 class Attack(Written):
     mob: MobName
     """A kind in sight. The nearest is taken, and first one that can get at the actor."""
-    seconds: float = Field(60, gt=0, le=600)
-    """The deadline."""
+    seconds: Deadline = 60
 
 
 def _has_quarry(actor: Actor, seen: Observation) -> bool:
@@ -60,18 +58,17 @@ async def attack(actor: Actor, args: Attack) -> Result:
     """Kill a mob with your best weapon, and collect what it drops."""
     actor.effort.ignore("hurt")
     mob = await _choose(actor, args.mob)
-    wariness(actor).engaged = mob.hostile
+    actor.wariness.engaged = mob.hostile
     try:
         with _deaths(actor) as deaths:
             kill, hits = await _slay(actor, mob, deaths)
     finally:
-        wariness(actor).engaged = False
+        actor.wariness.engaged = False
         await tally_takings(actor)
     actor.effort.ignore("reflex")  # or a script would resume, and kill a second one
     actor.effort.progress(f"The {mob.mob} is dead.", hits=hits)
     drops = await _loot(actor, kill) if kill.credited else {}
-    got = ", ".join(f"{count} {item}" for item, count in drops.items()) or "nothing"
-    return done("slain", f"The {mob.mob} is dead. Collected {got}.", mob=mob.mob, hits=hits, collected=drops)
+    return done("slain", f"The {mob.mob} is dead. Collected {in_words(drops)}.", mob=mob.mob, hits=hits, items=drops)
 
 
 async def _choose(actor: Actor, kind: str) -> Mob:
@@ -138,32 +135,31 @@ async def _loot(actor: Actor, kill: Kill) -> dict[str, int]:
     before = collections.Counter((await actor.bot.view()).inventory)
     for pile_id in kill.drops:
         view = await actor.bot.view()
-        pile = next((pile for pile in view.items if pile.id == pile_id), None)
+        pile = pile_in(view, pile_id)
         if pile and not any(threat.reaches for threat in (await survival.danger(actor.bot)).threats):
             await collect(actor, view, pile)
     view = await actor.bot.view()
     gone = collections.Counter[str]()
     for pile_id, (item, count) in kill.drops.items():
-        if all(pile.id != pile_id for pile in view.items):
+        if not pile_in(view, pile_id):
             gone[item] += count
     return dict(gone & (collections.Counter(view.inventory) - before))
 
 
 class Flee(Written):
-    seconds: float = Field(10, gt=0, le=600)
-    """The deadline."""
+    seconds: Deadline = 10
 
 
 def _is_threatened(actor: Actor, _: Observation) -> bool:
-    return bool((danger := wariness(actor).danger) and any(threat.reaches for threat in danger.threats))
+    return bool((danger := actor.wariness.danger) and any(threat.reaches for threat in danger.threats))
 
 
-@tool("fled", "no_threat cornered died", fine_print=("seconds",), walks=True, applies=_is_threatened)
+@tool("fled", "not_needed cornered died", fine_print=("seconds",), walks=True, applies=_is_threatened)
 async def flee(actor: Actor, args: Flee) -> Result:
     """Run from the nearest hostile mob."""
     threats = (await survival.danger(actor.bot)).threats
     if not (threat := min(threats, key=lambda threat: not threat.reaches, default=None)):
-        return blocked("no_threat", "No hostile mob is near.")
+        return blocked("not_needed", "No hostile mob is near.")
     with _deaths(actor) as deaths:
         walk = await actor.bot.walk(threat.id, within=_SAFE_BLOCKS, seconds=args.seconds, away=True)
     if deaths:

@@ -2,23 +2,20 @@
 
 import contextlib
 import re
-from typing import Annotated
-
-from pydantic import AfterValidator, Field, ValidationInfo
 
 from craftlab.body import blocks
 from craftlab.body.messages import View
 from craftlab.body.process import BodyFault
-from craftlab.core.errors import shown, suggest
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
-from craftlab.npc.names import Count, vocabulary
+from craftlab.npc.guards import has_room, where
+from craftlab.npc.names import BlockKind, Count, Deadline
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result, Stop, blocked, done, invalid
 from craftlab.npc.tools.base import tool
-from craftlab.npc.tools.items import has_room
+from craftlab.npc.wording import in_words
 from craftlab.npc.work.handling import SEARCH_BLOCKS
-from craftlab.npc.work.hands import material, missing_tool, where
+from craftlab.npc.work.hands import material, missing_tool
 from craftlab.npc.work.materials import Harvest, blocks_called, harvest_called
 from craftlab.npc.work.prospecting import Prospector
 from craftlab.npc.work.quarry import Quarry
@@ -27,25 +24,12 @@ _LISTED = 5
 _FIXTURE = r"\w*(door|fence_gate|chest|furnace|table|bed)|lever|barrel|smoker|anvil|bell|lava"
 
 
-def _kind(name: str, info: ValidationInfo) -> str:
-    plain, catalog = re.sub(r"[\s-]+", "_", name.strip().lower()).removeprefix("minecraft:"), vocabulary(info).catalog
-    if re.fullmatch(r"[a-z0-9_]{1,64}", plain) and (not catalog or harvest_called(plain, catalog).blocks):
-        return plain
-    hint = suggest(plain, catalog.blocks if catalog else ())
-    raise ValueError(f"{shown(name)} is not a block, nor something that a block drops. {hint}".strip())
-
-
-BlockKind = Annotated[str, Field(max_length=100), AfterValidator(_kind)]
-"""A block, a family of blocks such as `log`, or an item that blocks drop."""
-
-
 class Gather(Written):
     block: BlockKind
     """A block, a family such as `log`, or the item wanted, such as `raw_iron`."""
     count: Count = 1
     """Items to gain."""
-    seconds: float = Field(300, gt=0, le=3600)
-    """The deadline."""
+    seconds: Deadline = 300
 
 
 def _resources(seen: Observation) -> list[str]:
@@ -81,9 +65,9 @@ async def gather(actor: Actor, args: Gather) -> Result:
         gains = {item: count - before.get(item, 0) for item, count in view.inventory.items()}
         items = {item: gain for item, gain in gains.items() if gain > 0}
         count = sum(items.get(item, 0) for item in harvest.items)
-        summary = f"Gathered {count} of {args.count}{f' ({_listed(items)})' if items else ''}."
+        summary = f"Gathered {count} of {args.count}{f' ({in_words(items)})' if items else ''}."
         if left := quarry.left(view):
-            summary += f" {_listed(left)} still on the ground."
+            summary += f" {in_words(left)} still on the ground."
         actor.effort.progress(summary, {"count": max(args.count - count, 1)}, count=count, items=dict(items))
         return {item: gain for item, gain in items.items() if item in harvest.items}
 
@@ -107,8 +91,8 @@ async def gather(actor: Actor, args: Gather) -> Result:
     gained, facts, left = await take_stock(), actor.effort.facts, quarry.left(view)
     besides = {item: n - before.get(item, 0) for item, n in view.inventory.items() if item not in gained}
     notes = {"Also picked up": {item: n for item, n in besides.items() if n > 0}, "Could not pick up": left}
-    remarks = "".join(f" {words} {_listed(items)}." for words, items in notes.items() if items)
-    return done("gathered", f"Gathered {_listed(gained)}.{remarks}", **facts)
+    remarks = "".join(f" {words} {in_words(items)}." for words, items in notes.items() if items)
+    return done("gathered", f"Gathered {in_words(gained)}.{remarks}", **facts)
 
 
 def _workable(actor: Actor, view: View, harvest: Harvest) -> list[str]:
@@ -120,10 +104,6 @@ def _workable(actor: Actor, view: View, harvest: Harvest) -> list[str]:
     if names := [name for name, items in wanted.items() if any(has_room(actor, view, item, 1) for item in items)]:
         return names
     raise Stop(blocked("inventory_full", f"You have no room for {min(harvest.items)}."))
-
-
-def _listed(items: dict[str, int]) -> str:
-    return ", ".join(f"{count} {item}" for item, count in items.items())
 
 
 class FindBlocks(Written):

@@ -1,15 +1,16 @@
 """Giving."""
 
 from craftlab.core.mistakes import Written
+from craftlab.npc import walking
 from craftlab.npc.actor import Actor
+from craftlab.npc.guards import find_person, has_room, require_held
 from craftlab.npc.names import Count, ItemName, PersonName
 from craftlab.npc.results import Result, Stop, blocked, done, transient
 from craftlab.npc.society.handoff import Handoff
 from craftlab.npc.society.market import engaged
 from craftlab.npc.society.witnessing import witness_gift
-from craftlab.npc.tools.base import find_person, in_sight, tool
-from craftlab.npc.tools.items import has_room, require_held
-from craftlab.npc.tools.moving import WALK_SECONDS
+from craftlab.npc.tools.base import in_sight, tool
+from craftlab.npc.walking import WALK_SECONDS
 
 
 class GiveItem(Written):
@@ -20,7 +21,7 @@ class GiveItem(Written):
 
 @tool(
     "given",
-    "missing_item inventory_full no_path stuck timed_out target_lost crowded target_moving taken_by_other not_taken",
+    f"missing_item inventory_full crowded target_moving taken_by_other not_taken {walking.CODES}",
     walks=True,
     yields=True,
     target=in_sight,

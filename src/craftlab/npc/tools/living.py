@@ -1,6 +1,5 @@
 """Eating, equipping, and getting out of danger."""
 
-import asyncio
 import collections
 
 from pydantic import Field
@@ -12,13 +11,13 @@ from craftlab.body.survival import Takings
 from craftlab.core.mistakes import Written
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
+from craftlab.npc.cancelling import heard_out
+from craftlab.npc.guards import require_held
 from craftlab.npc.names import ItemName
 from craftlab.npc.observation import Observation
 from craftlab.npc.provisions import ALWAYS_EDIBLE, FULL, best_food, foods, place_of, vessel_of
-from craftlab.npc.results import Result, Stop, blocked, done
+from craftlab.npc.results import Result, Stop, blocked, done, invalid
 from craftlab.npc.tools.base import tool
-from craftlab.npc.tools.items import require_held
-from craftlab.npc.wariness import wariness
 
 _SCRAMBLE_SECONDS = 12
 _CONFIRM_SECONDS = 2
@@ -39,11 +38,7 @@ async def tally_takings(actor: Actor) -> Takings:
                 actor.tally("slew", made=drops)
         return takings
 
-    recording = asyncio.create_task(record())
-    try:
-        return await asyncio.shield(recording)
-    finally:
-        await asyncio.gather(recording, return_exceptions=True)
+    return await heard_out(record())
 
 
 class Eat(Written):
@@ -59,7 +54,7 @@ def _could_eat(actor: Actor, seen: Observation) -> bool:
 
 @tool(
     "ate",
-    "not_hungry no_food not_edible missing_item not_eaten",
+    "not_needed missing_item refused",
     fine_print=("item", "until"),
     yields=True,
     applies=_could_eat,
@@ -68,11 +63,11 @@ async def eat(actor: Actor, args: Eat) -> Result:
     """Eat the best food that you hold."""
     catalog, view = actor.stage.catalog, await actor.bot.view()
     if args.item and args.item not in foods(catalog):
-        return blocked("not_edible", f"{args.item} is not food.")
+        return invalid("bad_arguments", f"{args.item} is not food.")
     if args.item:
         require_held(view, args.item, 1)
     if view.food >= (args.until or FULL) and (args.until or args.item not in ALWAYS_EDIBLE):
-        return blocked("not_hungry", f"You are not hungry: your food is {view.food} of {FULL}.")
+        return blocked("not_needed", f"You are not hungry: your food is {view.food} of {FULL}.")
     before, eaten = view.food, list[str]()
     while (item := args.item or best_food(catalog, view.inventory, view.food)) and item in view.inventory:
         await _swallow(actor, item)
@@ -81,7 +76,7 @@ async def eat(actor: Actor, args: Eat) -> Result:
         if (view := await actor.bot.view()).food >= (args.until or 0):
             break
     if not eaten:
-        return blocked("no_food", "You hold nothing that is safe to eat.")
+        return blocked("missing_item", "You hold nothing that is safe to eat.")
     message = f"Ate {', '.join(eaten)}; your food is {view.food} of {FULL}."
     return done("ate", message, eaten=eaten, food_before=before, food_after=view.food)
 
@@ -93,7 +88,7 @@ async def _swallow(actor: Actor, item: str) -> None:
     finally:
         takings = await tally_takings(actor)
     if not takings.eaten:
-        raise Stop(blocked("not_eaten", f"The server did not let you eat the {item}."))
+        raise Stop(blocked("refused", f"The server did not let you eat the {item}."))
 
 
 class Equip(Written):
@@ -108,7 +103,7 @@ async def equip(actor: Actor, args: Equip) -> Result:
         require_held(view, args.item, 1)
         if not await (hold(actor.bot, args.item) if place == "hand" else survival.equip(actor.bot, args.item, place)):
             return blocked("refused", f"The server did not let you equip the {args.item}.")
-    return done("equipped", f"Equipped {args.item}: {place.replace('_', ' ')}.", item=args.item, place=place)
+    return done("equipped", f"Equipped {args.item}: {place.replace('_', ' ')}.", item=args.item, slot=place)
 
 
 class Escape(Written):
@@ -116,43 +111,43 @@ class Escape(Written):
 
 
 def _is_under_water(actor: Actor, _: Observation) -> bool:
-    return bool((danger := wariness(actor).danger) and danger.submerged)
+    return bool((danger := actor.wariness.danger) and danger.submerged)
 
 
-@tool("surfaced", "not_under_water no_air", walks=True, applies=_is_under_water)
+@tool("surfaced", "not_needed no_path", walks=True, applies=_is_under_water)
 async def surface(actor: Actor, args: Escape) -> Result:
     """Swim up for air, and to land if there is any near."""
     bot = actor.bot
     if not (await survival.danger(bot)).submerged:
-        return blocked("not_under_water", "Your head is not under water.")
+        return blocked("not_needed", "Your head is not under water.")
     least = FULL_BREATH
 
     async def is_breathing() -> bool:
         nonlocal least
         least = min(least, air := (await bot.view()).air)
         if (await survival.danger(bot)).submerged and not await survival.scramble(bot, "air", _SCRAMBLE_SECONDS):
-            raise Stop(blocked("no_air", "You found no way up to the air."))
+            raise Stop(blocked("no_path", "You found no way up to the air."))
         return air >= FULL_BREATH
 
     await is_breathing()
     ashore = await survival.scramble(bot, "land", _SCRAMBLE_SECONDS)
     if not await eventually(is_breathing, _SCRAMBLE_SECONDS):
-        return blocked("no_air", "You could not keep your head above water.")
+        return blocked("no_path", "You could not keep your head above water.")
     where = "on land" if ashore else "afloat, with no land near"
     return done("surfaced", f"You have your breath back, and are {where}.", ashore=ashore, least_air=least)
 
 
 def _is_in_flames(actor: Actor, _: Observation) -> bool:
-    return bool((danger := wariness(actor).danger) and (danger.in_fire or danger.water_near))
+    return bool((danger := actor.wariness.danger) and (danger.in_fire or danger.water_near))
 
 
-@tool("left_fire", "not_in_fire no_path", walks=True, applies=_is_in_flames)
+@tool("left_fire", "not_needed no_path", walks=True, applies=_is_in_flames)
 async def leave_fire(actor: Actor, args: Escape) -> Result:
     """Get out of fire or lava, and into water if you burn."""
     bot = actor.bot
     danger = await survival.danger(bot)
     if not danger.in_fire and not danger.burning:
-        return blocked("not_in_fire", "You are not in fire.")
+        return blocked("not_needed", "You are not in fire.")
     if not danger.in_fire and not danger.water_near:
         return blocked("no_path", "You burn, and there is no water near.")
     if danger.in_fire and not await survival.scramble(bot, "land", _SCRAMBLE_SECONDS):

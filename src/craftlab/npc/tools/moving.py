@@ -2,68 +2,52 @@
 
 import asyncio
 import contextlib
-from typing import Annotated, Any, Self
+from typing import Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from craftlab.body.messages import Column, Point, View, Walk
+from craftlab.body.messages import Column, Point, View
 from craftlab.body.process import BodyFault
 from craftlab.core.mistakes import Written
 from craftlab.core.waiting import eventually
+from craftlab.npc import walking
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Faced
 from craftlab.npc.geometry import FACING_DEGREES, distance, facing_error, flat_distance, pitch_towards, yaw_towards
-from craftlab.npc.names import PersonName, PlaceName
+from craftlab.npc.guards import find_person, find_place
+from craftlab.npc.names import MAX_SECONDS, PersonName, PlaceName, Spot, require_one
 from craftlab.npc.results import Result, blocked, done, transient
-from craftlab.npc.tools.base import find_person, find_place, tool
+from craftlab.npc.tools.base import tool
+from craftlab.npc.walking import time_for, walk_result
 from craftlab.server.setup import locate
 
-WALK_SECONDS = 30
-_SECONDS_PER_BLOCK = 0.75
-"""Three times what level ground takes, which leaves room for slopes, swimming and detours."""
-_LONGEST_SECONDS = 600
 _CONFIRM_SECONDS = 3
 _AGREED_BLOCKS = 0.15
 _LOOK_TRIES = 3
 _SURELY_IN_SIGHT = 24
 
 
-def _two_or_three(value: Any) -> Any:
-    if isinstance(value, dict) and set(value) in ({"x", "z"}, {"x", "y", "z"}):
-        return [value[axis] for axis in sorted(value)]
-    if isinstance(value, str):
-        value = value.strip("[]() ").replace(",", " ").split()
-    if not isinstance(value, list | tuple) or len(value) not in (2, 3):
-        raise ValueError("a position is three numbers, such as [5, 0, -3], or x and z alone for the ground there.")
-    return value
-
-
-_Coordinate = Annotated[float, Field(ge=-30_000_000, le=30_000_000)]
-_Spot = Annotated[tuple[_Coordinate, ...], Field(min_length=2, max_length=3), BeforeValidator(_two_or_three)]
-
-
 class MoveTo(Written):
     target: PersonName | None = None
     """An actor or player, followed if they move."""
-    position: _Spot | None = None
+    position: Spot | None = None
     """[x, y, z] in the scenario's coordinates, or [x, z] for the ground there."""
     place: PlaceName | None = None
     """A place that the scenario or the actor has named."""
     within: float | None = Field(None, ge=0.3, le=64)
     """How near counts as arrived: by default 1 block for a target or [x, z], and otherwise 0.5."""
-    seconds: float | None = Field(None, gt=0, le=_LONGEST_SECONDS)
+    seconds: float | None = Field(None, gt=0, le=MAX_SECONDS)
     """The deadline: by default 30 s, and 0.75 s more for each block of distance."""
 
     @model_validator(mode="after")
     def _one_goal(self) -> Self:
-        if [self.target, self.position, self.place].count(None) != 2:
-            raise ValueError('move_to takes one of "target", "position" and "place".')
+        require_one(self, "target", "position", "place")
         return self
 
 
 @tool(
     "arrived",
-    "no_path stuck timed_out target_lost unknown_place",
+    f"{walking.CODES} unknown_place",
     one_of=("target", "position", "place"),
     fine_print=("within", "seconds"),
     walks=True,
@@ -80,7 +64,9 @@ async def move_to(actor: Actor, args: MoveTo) -> Result:
             view = await actor.bot.view()
         goal, there, label = _destination(actor, view, args)
         within = args.within or (1 if args.target or len(args.position or ()) == 2 else 0.5)
-        walk = await actor.bot.walk(goal, within=within, seconds=args.seconds or _time_for(view.position, there))
+        walk = await actor.bot.walk(
+            goal, within=within, seconds=args.seconds or time_for(distance(view.position, there))
+        )
     except asyncio.CancelledError:
         await _note_progress(actor, start)
         raise
@@ -105,10 +91,6 @@ def _destination(actor: Actor, view: View, args: MoveTo) -> tuple[str | Point | 
     if len(args.position) == 2:
         return (x, z), (x, view.position[1], z), label
     return (x, y, z), (x, y, z), label
-
-
-def _time_for(here: Point, there: Point) -> float:
-    return min(WALK_SECONDS + _SECONDS_PER_BLOCK * distance(here, there), _LONGEST_SECONDS)
 
 
 async def _note_progress(actor: Actor, start: Point) -> None:
@@ -137,22 +119,8 @@ async def _seek_owner(actor: Actor, view: View, name: str, seconds: float | None
     unseen = actor.stage.scenario.is_owner(name) and name in view.online and not view.player(name)
     if not (unseen and console and (there := await locate(console, name))):
         return False
-    await actor.bot.walk(there, within=_SURELY_IN_SIGHT, seconds=seconds or _time_for(view.position, there))
+    await actor.bot.walk(there, within=_SURELY_IN_SIGHT, seconds=seconds or time_for(distance(view.position, there)))
     return True
-
-
-def walk_result(walk: Walk, label: str) -> Result:
-    before, after = (None if value is None else round(value, 2) for value in (walk.before, walk.after))
-    measured = {"distance_before": before, "distance_after": after}
-    if walk.code == "arrived":
-        return done("arrived", f"Arrived {after} blocks from {label}.", **measured)
-    if walk.code == "lost":
-        return blocked("target_lost", f"Lost sight of {label}.", **measured)
-    if walk.code == "no_path":
-        return blocked("no_path", f"There is no way to {label}; stopped {after} blocks away.", **measured)
-    if walk.code == "stuck":
-        return blocked("stuck", f"Got stuck {after} blocks from {label}, although there seems to be a way.", **measured)
-    return blocked("timed_out", f"Ran out of time {after} blocks from {label}.", **measured)
 
 
 class LookAtActor(Written):

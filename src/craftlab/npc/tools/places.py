@@ -5,11 +5,13 @@ from pydantic import Field
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import distance
-from craftlab.npc.names import PersonName, PlaceName
+from craftlab.npc.guards import find_person
+from craftlab.npc.names import MAX_SECONDS, PersonName, PlaceName
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result, blocked, done
-from craftlab.npc.tools.base import find_person, in_sight, tool
-from craftlab.npc.tools.moving import walk_result
+from craftlab.npc.schedule import never
+from craftlab.npc.tools.base import in_sight, tool
+from craftlab.npc.walking import walk_result
 
 _CLOSE, _STRAYED, _BEHIND = 2, 3, 8
 """In blocks: where a follower stops, where it sets off again, and where it has not kept up."""
@@ -32,9 +34,8 @@ async def name_place(actor: Actor, args: NamePlace) -> Result:
 
 class Follow(Written):
     target: PersonName
-    # Not `seconds`: that is a deadline by the wall clock, and this is time of the run's own, whose end is success.
-    duration: int = Field(30, ge=1, le=600)
-    """For how many seconds."""
+    seconds: int = Field(30, ge=1, le=MAX_SECONDS)
+    """For how long."""
 
 
 def _has_someone_to_follow(_: Actor, seen: Observation) -> bool:
@@ -46,22 +47,23 @@ def _has_someone_to_follow(_: Actor, seen: Observation) -> bool:
     "target_lost fell_behind no_path stuck",
     walks=True,
     long=True,
+    lasts=True,
     applies=_has_someone_to_follow,
     target=in_sight,
 )
 async def follow(actor: Actor, args: Follow) -> Result:
-    """Keep near someone for `duration` seconds."""
+    """Keep near someone for so many `seconds`."""
     schedule, name = actor.stage.schedule, args.target
     find_person(actor, await actor.bot.view(), name)
     began, farthest, failures = schedule.now(), 0.0, 0
 
     def left() -> float:
-        return max(0, began + args.duration - schedule.now())
+        return max(0, began + args.seconds - schedule.now())
 
     def note_progress() -> None:
         spent = round(schedule.now() - began, 1)
         rest = max(1, round(left()))
-        actor.effort.progress(f"Followed for {spent:g} s.", {"duration": rest}, seconds=spent, farthest=farthest)
+        actor.effort.progress(f"Followed for {spent:g} s.", {"seconds": rest}, seconds=spent, farthest=farthest)
 
     try:
         while True:
@@ -77,14 +79,10 @@ async def follow(actor: Actor, args: Follow) -> Result:
                 failures = failures + 1 if walk.code in ("no_path", "stuck") else 0
                 if failures >= _FAILED_WALKS:
                     return walk_result(walk, name)
-            await schedule.pause(actor.name, _never, min(left(), _GLANCE_SECONDS))  # in lockstep, the others' turn
+            await schedule.pause(actor.name, never, min(left(), _GLANCE_SECONDS))  # in lockstep, the others' turn
     finally:
         note_progress()
     if gap > _BEHIND:
         return blocked("fell_behind", f"The time is up, and {name} is {gap:g} blocks away.", distance_after=gap)
-    message = f"Followed {name} for {args.duration} s; now {gap:g} blocks away."
+    message = f"Followed {name} for {args.seconds} s; now {gap:g} blocks away."
     return done("followed", message, distance_after=gap, **actor.effort.facts)
-
-
-async def _never() -> bool:
-    return False

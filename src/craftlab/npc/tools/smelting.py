@@ -11,16 +11,17 @@ from craftlab.body.messages import Cell
 from craftlab.core.mistakes import Written
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.actor import Actor
-from craftlab.npc.names import ItemName
+from craftlab.npc.guards import require_work_area, where
+from craftlab.npc.names import MAX_SECONDS, ItemName
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result, Stop, blocked, done, invalid
-from craftlab.npc.tools.base import require_work_area, tool
+from craftlab.npc.tools.base import tool
+from craftlab.npc.wording import in_words, sentences
 from craftlab.npc.work import handling, stations
+from craftlab.npc.work.claims import Firing, everyones, is_anothers
 from craftlab.npc.work.firing import FURNACE, Tending
-from craftlab.npc.work.hands import where
 from craftlab.npc.work.making import Making, lacking, plan_for, tables_near
 from craftlab.npc.work.smeltables import SMELT_TICKS, burn_ticks, fuels_in, heat_of, product_of, sources_of
-from craftlab.npc.work.stations import Firing, holdings_of, in_words, sentences
 
 _SECONDS_EACH = 11
 _SPARE_SECONDS = 120
@@ -34,7 +35,7 @@ class Smelt(Written):
     fuel: ItemName | None = None
     """By default coal, charcoal, planks, logs or sticks, in that order."""
     seconds: float = Field(
-        default_factory=lambda given: _SPARE_SECONDS + _SECONDS_EACH * given.get("count", 1), gt=0, le=3600
+        default_factory=lambda given: _SPARE_SECONDS + _SECONDS_EACH * given.get("count", 1), gt=0, le=MAX_SECONDS
     )
     """The deadline: by default 120 s, and 11 s more for each item."""
 
@@ -43,12 +44,12 @@ def _can_smelt(actor: Actor, seen: Observation) -> bool:
     held = seen.inventory
     furnace = FURNACE in held or any(block.block == FURNACE for block in seen.blocks)
     stones = sum(held.get(stone, 0) for stone in ("cobblestone", "cobbled_deepslate", "blackstone"))
-    return bool(holdings_of(actor).firings) or (any(map(product_of, held)) and (furnace or stones >= _FURNACE_STONES))
+    return bool(actor.claims.firings) or (any(map(product_of, held)) and (furnace or stones >= _FURNACE_STONES))
 
 
 @tool(
     "smelted",
-    "missing_materials missing_fuel no_recipe no_furnace furnace_busy cannot_open inventory_full disturbed "
+    "missing_materials missing_fuel no_recipe not_found furnace_busy cannot_open inventory_full disturbed "
     + handling.CODES,
     fine_print=("fuel", "seconds"),
     walks=True,
@@ -59,7 +60,7 @@ async def smelt(actor: Actor, args: Smelt) -> Result:
     """Smelt or cook in a furnace, 10 s for each item."""
     if args.fuel and not burn_ticks(args.fuel):
         return invalid("bad_arguments", f"{args.fuel} does not burn. Coal, charcoal, planks, logs and sticks do.")
-    held, firings = (await actor.bot.view()).inventory, holdings_of(actor).firings
+    held, firings = (await actor.bot.view()).inventory, actor.claims.firings
     firing = next((firing for firing in firings if args.item in (firing.source, firing.product)), None)
     source, product = (firing.source, firing.product) if firing else _recipe(actor, args.item, held)
     notes: list[str] = []
@@ -69,11 +70,11 @@ async def smelt(actor: Actor, args: Smelt) -> Result:
         summary = sentences(
             f"Smelted {tending.made} of {args.count} {product}.",
             f"When you last looked, the furnace at {at} held {in_words(left)}." if left else "",
-            f"Your furnace stands at {at}." if not left and tending.firing.at in holdings_of(actor).placed else "",
+            f"Your furnace stands at {at}." if not left and tending.firing.at in actor.claims.placed else "",
             f"Smelt {max(args.count - tending.made, 1)} to finish." if left and tending.firing in firings else "",
             *notes,
         )
-        facts: dict[str, JsonValue] = {"item": product, "count": tending.made, "at": [*at], "left": {**left}}
+        facts: dict[str, JsonValue] = {"item": product, "count": tending.made, "at": [*at], "contents": {**left}}
         actor.effort.progress(summary, {"count": max(args.count - tending.made, 1)}, **facts)
 
     if firing:
@@ -134,7 +135,7 @@ def _require_supplies(args: Smelt, source: str, held: Mapping[str, int], besides
 
 async def _claim(actor: Actor, args: Smelt, source: str, product: str, notes: list[str]) -> Firing:
     """A furnace that is empty, or else one of the actor's own, or else the next that another actor is done with."""
-    firings, passed = holdings_of(actor).firings, set[Cell]()
+    firings, passed = actor.claims.firings, set[Cell]()
 
     def note_furnace(cell: Cell) -> None:
         actor.effort.progress(f"Your furnace stands at {where(actor, cell)}.")
@@ -143,7 +144,7 @@ async def _claim(actor: Actor, args: Smelt, source: str, product: str, notes: li
         near = await stations.nearby(actor, FURNACE)
         allowed = list(filter(actor.stage.may_work_at, near))
         for cell in allowed:
-            if cell in passed or _firing_at(actor, cell) or stations.is_anothers(actor, cell):
+            if cell in passed or _firing_at(actor, cell) or is_anothers(actor, cell):
                 continue
             firings.append(firing := Firing(cell, source, product))
             try:
@@ -175,7 +176,7 @@ async def _claim(actor: Actor, args: Smelt, source: str, product: str, notes: li
 
 
 def _firing_at(actor: Actor, cell: Cell) -> Firing | None:
-    return next((it for holdings in stations.everyones(actor) for it in holdings.firings if it.at == cell), None)
+    return next((it for claims in everyones(actor) for it in claims.firings if it.at == cell), None)
 
 
 async def _is_empty(actor: Actor, cell: Cell) -> bool:
@@ -192,7 +193,7 @@ async def _have_furnace(actor: Actor, args: Smelt, source: str, notes: list[str]
     plan = await plan_for(actor, view, FURNACE, 1, table=bool(await tables_near(actor)))
     if plan.missing:
         message = f"You have no furnace, and to make one you lack {lacking(actor, plan.missing)}."
-        raise Stop(blocked("no_furnace", message, missing=dict(plan.missing)))
+        raise Stop(blocked("missing_materials", message, missing=dict(plan.missing)))
     _require_supplies(args, source, +plan.stock, ", once you have made a furnace")
     await stations.require_spot(actor, FURNACE)
     making = Making(actor, FURNACE, 1, lambda making: actor.effort.progress(making.note), last=False)
@@ -205,6 +206,6 @@ async def _clear_up(tending: Tending) -> str:
     actor, at = tending.actor, tending.firing.at
     if tending.seen and not tending.seen.contents:
         return await stations.pick_up_again(actor, at, FURNACE)
-    if tending.firing not in holdings_of(actor).firings:
-        holdings_of(actor).placed.discard(at)
+    if tending.firing not in actor.claims.firings:
+        actor.claims.placed.discard(at)
     return ""

@@ -8,11 +8,12 @@ from craftlab.body.chat import MAX_LINE_UNITS, MAX_LINES, to_speech
 from craftlab.core.mistakes import Written
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import distance
+from craftlab.npc.guards import find_person
 from craftlab.npc.names import PersonName, Text
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result, Stop, blocked, done, transient
 from craftlab.npc.speech import speak
-from craftlab.npc.tools.base import find_person, tool
+from craftlab.npc.tools.base import tool
 
 
 def _speakable(text: str) -> str:

@@ -1,6 +1,5 @@
 """Offering, accepting and declining a trade."""
 
-import asyncio
 import math
 import time
 from typing import Self
@@ -8,22 +7,21 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from craftlab.body.chat import to_speech
-from craftlab.body.messages import ChatLine
 from craftlab.core.mistakes import Written
 from craftlab.core.waiting import eventually
+from craftlab.npc import walking
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import distance
+from craftlab.npc.guards import find_person
 from craftlab.npc.names import Count, ItemName, PersonName
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result, Stop, blocked, done, transient
-from craftlab.npc.society.exchange import Exchange, require_able
+from craftlab.npc.society.exchange import close_deal, require_able
 from craftlab.npc.society.market import Deal
 from craftlab.npc.society.offers import MAX_OPEN_OFFERS, Offer, Terms, closes_ring
-from craftlab.npc.society.players import read_answer
-from craftlab.npc.speech import Delivery, first_named, in_earshot, speak
-from craftlab.npc.stage import Stage
-from craftlab.npc.tools.base import find_person, in_sight, tool
-from craftlab.npc.tools.moving import WALK_SECONDS, walk_result
+from craftlab.npc.speech import Delivery, speak
+from craftlab.npc.tools.base import in_sight, tool
+from craftlab.npc.walking import WALK_SECONDS, walk_result
 
 _HAILING_DISTANCE = 4
 _APPROACHES = 3
@@ -49,7 +47,7 @@ class OfferTrade(Written):
 
 @tool(
     "traded offered",
-    "declined no_answer broken missing_item inventory_full too_many_offers no_path stuck timed_out target_lost",
+    f"declined no_answer broken missing_item inventory_full too_many_offers {walking.CODES}",
     fine_print=("seconds", "wait"),
     walks=True,
     yields=True,
@@ -91,10 +89,10 @@ async def _await_answer(actor: Actor, deal: Deal) -> Result:
 
     def is_addressed() -> bool:
         """A model may be asked to haggle. A script has nothing to say."""
-        return actor.improvising and any(line.to == actor.name for line in actor.memory.heard(lines_before))
+        return actor.improvising and actor.was_addressed(lines_before)
 
     async def is_answered() -> bool:
-        hopeless = other and other.dormant and not other.acting_for
+        hopeless = other and other.unresponsive
         return bool(offer.state != "open" or is_addressed() or hopeless or stage.ending)
 
     with stage.market.standing_by(actor.name, deal):
@@ -130,33 +128,6 @@ async def decline_trade(actor: Actor, args: AnswerOffer) -> Result:
     actor.stage.market.offers.move(offer, "declined")
     await _tell(actor, args.source, f"I decline {_in_words(offer)}.")
     return done("declined", f"You declined {args.source}'s {offer.goods}.", offer=offer.id)
-
-
-def close_deal(stage: Stage, offer: Offer) -> Deal:
-    """Accept an open offer, and start the exchange."""
-    deal = stage.market.deals[offer.id]
-    stage.market.offers.move(offer, "accepted")
-    if stage.market.awaiting.get(offer.source) is offer:  # a reflex can wait a few seconds
-        stage.actors[offer.source].effort.ignore("reflex")
-    deal.exchange = asyncio.create_task(Exchange(stage, deal).run())
-    stage.market.tasks.add(deal.exchange)
-    return deal
-
-
-def hear_answer(stage: Stage, line: ChatLine) -> None:
-    """A player's word answers the offer of the actor that it names, or else the latest that was made to them."""
-    named = first_named(line.text, stage.actors)
-    offers = [o for o in stage.market.offers.open(stage.schedule.now(), line.speaker) if named in (None, o.source)]
-    if not offers or offers[-1].source != line.bot or not in_earshot(stage, line):
-        return
-    answer = read_answer(line.text, line.bot)
-    # The line arrives once for each actor, and must not answer the next offer too.
-    if answer is not None and stage.market.is_fresh(line.speaker, line.text):
-        if answer:
-            close_deal(stage, offers[-1])
-        else:
-            stage.market.offers.move(offers[-1], "declined")
-            stage.actors[line.bot].concerns += 1
 
 
 async def _see_through(actor: Actor, deal: Deal, words: str | None = None) -> Result:

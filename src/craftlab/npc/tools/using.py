@@ -4,22 +4,22 @@ import math
 import re
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
 from craftlab.body import blocks
 from craftlab.body.messages import Cell
 from craftlab.core.mistakes import Written
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
-from craftlab.npc.geometry import cell_of
-from craftlab.npc.names import PlaceName, Position
+from craftlab.npc.guards import find_cell, where
+from craftlab.npc.names import BlockKind, Deadline, PlaceName, Position, require_one
 from craftlab.npc.observation import Observation
 from craftlab.npc.results import Result, Stop, blocked, done, invalid
-from craftlab.npc.tools.base import find_place, tool
-from craftlab.npc.tools.gathering import BlockKind
-from craftlab.npc.work.ground import UP, feet_in, widened
+from craftlab.npc.tools.base import tool
+from craftlab.npc.walking import come_within_sight
+from craftlab.npc.work.ground import UP, widened
 from craftlab.npc.work.handling import SEARCH_BLOCKS, nearest, reach
-from craftlab.npc.work.hands import survey, where
+from craftlab.npc.work.hands import survey
 from craftlab.npc.work.materials import blocks_called
 from craftlab.server.setup import Box
 
@@ -35,8 +35,7 @@ class UseBlock(Written):
     """The nearest within 2 blocks of it."""
     state: Literal["open", "closed", "on", "off"] | None = None
     """By default, the other of the two."""
-    seconds: float = Field(120, gt=0, le=600)
-    """The deadline."""
+    seconds: Deadline = 120
 
     @field_validator("state", mode="before")
     @classmethod
@@ -49,8 +48,7 @@ class UseBlock(Written):
 
     @model_validator(mode="after")
     def _one_block(self) -> Self:
-        if [self.block, self.position, self.place].count(None) != 2:
-            raise ValueError('use_block takes one of "block", "position" and "place".')
+        require_one(self, "block", "position", "place")
         return self
 
 
@@ -71,8 +69,7 @@ def _switches(seen: Observation) -> list[str]:
 async def use_block(actor: Actor, args: UseBlock) -> Result:
     """Open or close a door, gate or trapdoor, or switch a lever."""
     cell = await _chosen(actor, args)
-    if not (await blocks.inspect(actor.bot, cell)).block:  # too far away to know
-        await reach(actor, cell)
+    await come_within_sight(actor, cell)
     block, at = await blocks.inspect(actor.bot, cell), where(actor, cell)
     if not _SWITCH.fullmatch(name := block.block):
         return blocked("not_usable", f"The {name} at {at} is no door, gate, trapdoor or lever.")
@@ -98,18 +95,16 @@ async def use_block(actor: Actor, args: UseBlock) -> Result:
 
 
 async def _chosen(actor: Actor, args: UseBlock) -> Cell:
-    if args.position:
-        return cell_of(actor.stage.frame.to_world(args.position))
     if args.block:
         if not (names := list(filter(_SWITCH.fullmatch, blocks_called(args.block, actor.stage.catalog)))):
             raise Stop(invalid("bad_arguments", f"{args.block} is no door, gate, trapdoor or lever."))
         if not (found := await nearest(actor, names, 1)):
             raise Stop(blocked("not_found", f"There is no {args.block} within {SEARCH_BLOCKS} blocks."))
         return found[0]
-    assert args.place
-    centre = cell_of(find_place(actor, args.place))
-    if not (await blocks.inspect(actor.bot, centre)).block:
-        await actor.bot.walk(feet_in(centre), within=16, seconds=120)
+    centre = find_cell(actor, args.place, args.position)
+    if args.position:
+        return centre
+    await come_within_sight(actor, centre)
     ground = await survey(actor, widened(Box(centre, centre), _NEAR_PLACE, _NEAR_PLACE, _NEAR_PLACE))
     if not (found := [cell for cell in ground.box.cells() if _SWITCH.fullmatch(ground[cell].name)]):
         raise Stop(blocked("not_found", f"There is no door, gate, trapdoor or lever at {args.place}."))

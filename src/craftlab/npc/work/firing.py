@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from craftlab.body.windows import Handled, Move, Stack
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.actor import Actor
+from craftlab.npc.guards import where
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.work import handling, stations
-from craftlab.npc.work.hands import where
+from craftlab.npc.work.claims import Firing
 from craftlab.npc.work.smeltables import SMELT_TICKS, burn_ticks, fuels_in, next_fuel
-from craftlab.npc.work.stations import Firing
 
 FURNACE = "furnace"
 _INPUT, _FUEL, _OUTPUT = range(3)
@@ -93,7 +93,7 @@ class Tending:
 
     async def _take_back(self) -> None:
         firing = self.firing
-        if firing not in stations.holdings_of(self.actor).firings:
+        if firing not in self.actor.claims.firings:
             return
         output = self._count(_OUTPUT, firing.product)
         output = output if output <= firing.pending else 0  # that slot cannot be split
@@ -104,7 +104,7 @@ class Tending:
         ]
         moves = [Move(item=item, count=-count, slot=slot) for item, count, slot in wanted if count]
         if not moves or (await self._visit(*moves)).code == "done":
-            stations.holdings_of(self.actor).firings.remove(firing)
+            self.actor.claims.firings.remove(firing)
             self._report(self)
 
     def _count(self, slot: int, item: str) -> int:
@@ -126,7 +126,7 @@ class Tending:
 
         handled = await stations.visit(self.actor, self.firing.at, FURNACE, moves, note)
         if handled.code in ("gone", "shut"):
-            stations.holdings_of(self.actor).firings.remove(self.firing)
+            self.actor.claims.firings.remove(self.firing)
             self.seen = None
             self._report(self)
             raise stations.not_opened(self.actor, self.firing.at, FURNACE, handled)

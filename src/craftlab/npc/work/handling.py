@@ -11,14 +11,14 @@ from craftlab.body import blocks
 from craftlab.body.messages import Cell, Point
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import flat_distance
+from craftlab.npc.guards import require_held, require_work_area, where
 from craftlab.npc.results import Stop, blocked
-from craftlab.npc.tools.base import require_work_area
-from craftlab.npc.tools.items import require_held
+from craftlab.npc.walking import come_within_sight, time_for
 from craftlab.npc.work.claims import shared, working_on
 from craftlab.npc.work.ground import DOWN, REACH, SIDEWAYS, Ground, above, body_of, feet_in, gap, moved, widened
-from craftlab.npc.work.hands import missing_tool, put_block, survey, where
+from craftlab.npc.work.hands import missing_tool, put_block, survey
 from craftlab.npc.work.materials import UNKNOWN
-from craftlab.npc.work.quarry import Quarry, time_for
+from craftlab.npc.work.quarry import Quarry
 from craftlab.server.setup import Box
 
 CODES = "no_path no_room missing_item missing_tool outside_work_area refused"
@@ -34,24 +34,23 @@ async def nearest(actor: Actor, names: Iterable[str], most: int, *, radius: int 
     return [found.at for found in await blocks.find(actor.bot, names, radius, most) if found.exposed]
 
 
-async def reach(actor: Actor, cell: Cell, *, within: float = REACH) -> None:
+async def reach(actor: Actor, cell: Cell) -> None:
     """Walk to where the block is in reach and in sight, and is neither underfoot nor in the actor's own place."""
+    await come_within_sight(actor, cell)
     here = (await actor.bot.view()).position
-    if not (await blocks.inspect(actor.bot, cell)).block:
-        await actor.bot.walk(feet_in(cell), within=24, seconds=time_for(flat_distance(here, cell)))
     ground = await survey(actor, widened(Box(cell, cell), 5, 7, 5))
 
     def will_do(feet: Point, most: float) -> bool:
         clear = cell not in widened(body_of(feet), 0, 1, 0)
         return clear and gap(feet, cell) <= most and ground.sees(feet, cell)
 
-    if will_do((await actor.bot.view()).position, within):
+    if will_do(here, REACH):
         return
     stands = [feet_in(stand) for stand in widened(Box(cell, cell), 3, 5, 3).cells() if ground.can_stand(stand)]
     # Arrival is not exact, and a player at the edge of the next cell overhangs this one.
     beside = [feet for feet in stands if flat_distance(feet, feet_in(cell)) > 1.1 or feet[1] + 1 < cell[1]]
     for choice, slack in ((beside, _ARRIVED), ([feet for feet in stands if feet not in beside], 0.19)):
-        goals = [feet for feet in choice if will_do(feet, within - _ARRIVED)]
+        goals = [feet for feet in choice if will_do(feet, REACH - _ARRIVED)]
         seconds = time_for(flat_distance(here, cell))
         if goals and (await actor.bot.walk(goals, within=slack, seconds=seconds)).code == "arrived":
             return

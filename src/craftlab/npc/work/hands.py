@@ -1,33 +1,24 @@
 """Digging and placing one block from where the actor stands. What the server shows is tallied, come what may."""
 
-import asyncio
 import collections
-import contextlib
-from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from collections.abc import Callable
 
 from craftlab.body import blocks
 from craftlab.body.messages import Cell, Pile
-from craftlab.body.process import BodyFault
 from craftlab.npc.actor import Actor
+from craftlab.npc.cancelling import heard_out
+from craftlab.npc.guards import require_work_area, where
+from craftlab.npc.piles import counted
 from craftlab.npc.results import Stop, blocked
-from craftlab.npc.tools.base import require_work_area
-from craftlab.npc.work.claims import claims_of
 from craftlab.npc.work.ground import SIDEWAYS, UP, Ground, moved
 from craftlab.npc.work.materials import UNKNOWN, Material, materials
 from craftlab.server.setup import Box
 
-T = TypeVar("T")
 _TALL_PLANTS = ("sunflower", "lilac", "rose_bush", "peony", "tall_grass", "large_fern", "pitcher_plant")
 
 
 def material(actor: Actor, name: str) -> Material:
     return materials(actor.stage.catalog).get(name, UNKNOWN)
-
-
-def where(actor: Actor, cell: Cell) -> list[int]:
-    """In the scenario's coordinates."""
-    return list(actor.stage.frame.offset(cell))
 
 
 async def survey(actor: Actor, box: Box) -> Ground:
@@ -53,17 +44,15 @@ async def break_block(actor: Actor, cell: Cell, block: Material) -> list[Pile] |
 
     async def tallied() -> blocks.Dug:
         dug = await blocks.dig(actor.bot, cell, block.name)
-        made = collections.Counter[str]()
-        for pile in dug.drops:
-            made[pile.item] += pile.count
+        made = counted(dug.drops)
         if block.container:  # what spills from it is not new
             made &= collections.Counter(block.drops)
         if dug.code == "dug":
-            claims_of(actor).dug.add(cell)
+            actor.claims.dug.add(cell)
             actor.tally("dug", made=made, used={dug.broke: 1} if dug.broke else {}, at=cell)
         return dug
 
-    dug = await _to_its_end(actor, tallied())
+    dug = await heard_out(tallied(), hurrying=actor.bot)
     if dug.code == "refused":
         raise Stop(blocked("refused", f"The server did not let you dig the {block.name} at {where(actor, cell)}."))
     return dug.drops if dug.code == "dug" else None
@@ -96,15 +85,4 @@ async def put_block(
             on_placed()
         return placed
 
-    return await _to_its_end(actor, tallied())
-
-
-async def _to_its_end(actor: Actor, work: Coroutine[Any, Any, T]) -> T:
-    """When the step is cut short, the server may already have acted. So the bot is told to stop, and then heard out."""
-    task = asyncio.create_task(work)
-    try:
-        return await asyncio.shield(task)
-    except asyncio.CancelledError:
-        with contextlib.suppress(BodyFault):
-            await asyncio.gather(actor.bot.ask("abandon"), task)
-        raise
+    return await heard_out(tallied(), hurrying=actor.bot)

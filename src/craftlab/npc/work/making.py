@@ -7,9 +7,11 @@ from craftlab.body import windows
 from craftlab.body.messages import Cell, View
 from craftlab.body.process import BodyFault
 from craftlab.npc.actor import Actor
+from craftlab.npc.cancelling import heard_out
+from craftlab.npc.guards import where
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.work import planning, stations
-from craftlab.npc.work.hands import where
+from craftlab.npc.work.claims import is_anothers
 from craftlab.npc.work.planning import TABLE, Plan, Step
 from craftlab.npc.work.recipes import book_of
 from craftlab.npc.work.smeltables import sources_of
@@ -29,7 +31,7 @@ def lacking(actor: Actor, missing: Mapping[str, int]) -> str:
 
 
 async def tables_near(actor: Actor) -> list[Cell]:
-    return [cell for cell in await stations.nearby(actor, TABLE) if not stations.is_anothers(actor, cell)]
+    return [cell for cell in await stations.nearby(actor, TABLE) if not is_anothers(actor, cell)]
 
 
 async def plan_for(actor: Actor, view: View, item: str, count: int, *, table: bool) -> Plan:
@@ -52,7 +54,7 @@ class Making:
     @property
     def note(self) -> str:
         """On a table of the actor's own that it has not got back."""
-        if self._table and self._table in stations.holdings_of(self.actor).placed:
+        if self._table and self._table in self.actor.claims.placed:
             return f"Your {TABLE} stands at {where(self.actor, self._table)}."
         return self._table_note
 
@@ -124,7 +126,7 @@ class Making:
         if self._last and recipe.item == self.item:
             await stations.see_it_through(self.actor)
         while times > 0:
-            handled = await stations.heard_out(self._batch(step, table, times))
+            handled = await heard_out(self._batch(step, table, times))
             times -= (crafted := handled.gained[recipe.item] // recipe.count)
             if handled.code == "full":
                 raise Stop(blocked("inventory_full", f"You have no room for {recipe.item}."))

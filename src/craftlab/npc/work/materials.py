@@ -58,7 +58,6 @@ class Material:
     usable: bool = False
     """A right click does something to it."""
     breakable: bool = False
-    hardness: float = 0
     tool: str | None = None
     """The kind that digs it faster."""
     needs: tuple[str, ...] = ()
@@ -111,7 +110,6 @@ def materials(catalog: Catalog) -> dict[str, Material]:
             container=container,
             usable=usable or container,
             breakable=block["diggable"] and not wet and name not in AIRS,
-            hardness=block["hardness"] or 0,
             tool=tool[1] if tool else None,
             needs=tuple(sorted((items[int(tool)] for tool in block.get("harvestTools", ())), key=_rank)),
             drops=(*(items[drop] for drop in block["drops"] if drop in items), *_chance_drops(name, catalog)),

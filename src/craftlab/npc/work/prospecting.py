@@ -6,13 +6,15 @@ import math
 from craftlab.body import blocks
 from craftlab.body.messages import Cell, Point, View
 from craftlab.npc.geometry import cell_of, flat_distance
+from craftlab.npc.guards import where
 from craftlab.npc.results import Stop, blocked
+from craftlab.npc.walking import WALK_SECONDS
 from craftlab.npc.work import routes
 from craftlab.npc.work.claims import shared, working_on
 from craftlab.npc.work.ground import Ground, above, feet_in, widened
 from craftlab.npc.work.handling import SEARCH_BLOCKS
-from craftlab.npc.work.hands import survey, where
-from craftlab.npc.work.quarry import WALK_SECONDS, Quarry
+from craftlab.npc.work.hands import survey
+from craftlab.npc.work.quarry import Quarry
 from craftlab.server.setup import Box
 
 _AT_HAND = 4

@@ -5,32 +5,27 @@ import collections
 import itertools
 import math
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from craftlab.body import blocks
 from craftlab.body.messages import Cell, Pile, Point, View
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import cell_of, flat_distance
-from craftlab.npc.tools.items import has_room
+from craftlab.npc.guards import has_room
+from craftlab.npc.piles import MERGE_BLOCKS, counted, pile_in
+from craftlab.npc.walking import WALK_SECONDS
 from craftlab.npc.work import routes
-from craftlab.npc.work.claims import claims_of, shared, working_on
+from craftlab.npc.work.claims import shared, working_on
 from craftlab.npc.work.ground import Ground, above, body_of, feet_in, widened
 from craftlab.npc.work.hands import break_block, survey
 from craftlab.server.setup import Box
 
-WALK_SECONDS = 45
 _MARGIN = 7
 _STEPPED = 2
 _FALL_SECONDS = 0.9
 """A pile is shown where it appeared until it lands."""
 _FETCH_TRIES = 4
-_MERGE_BLOCKS = 2.5
-_LONGEST_SECONDS = 3600
-
-
-def time_for(blocks_away: float) -> float:
-    return min(WALK_SECONDS + blocks_away, _LONGEST_SECONDS)
 
 
 class Quarry:
@@ -65,7 +60,7 @@ class Quarry:
         hollow = claims.dug | digs
         stairs = [leg.stand for leg in legs if not hollow.isdisjoint((leg.stand, above(leg.stand)))]
         stairs += [leg.stand for leg, following in itertools.pairwise(legs) if following.stand in stairs]
-        claims_of(actor).stairs.update(stairs)
+        actor.claims.stairs.update(stairs)
         with working_on(actor, digs | {above(leg.stand, -1) for leg in legs if leg.digs}):
             for number, leg in enumerate(legs):
                 if leg.digs and not await self._go(
@@ -87,24 +82,19 @@ class Quarry:
 
         def is_ours(pile: Pile) -> bool:
             alike = (drop for drop in self._drops.values() if drop.item == pile.item and pile.count > 1)
-            return pile.id in self._drops or any(
-                flat_distance(d.position, pile.position) < _MERGE_BLOCKS for d in alike
-            )
+            return pile.id in self._drops or any(flat_distance(d.position, pile.position) < MERGE_BLOCKS for d in alike)
 
         piles = [pile for pile in view.items if is_ours(pile) and self._tries[pile.id] < _FETCH_TRIES]
         return [pile for pile in piles if has_room(self.actor, view, pile.item, 1)]
 
     def left(self, view: View) -> dict[str, int]:
         """What could not be picked up."""
-        left = collections.Counter[str]()
-        for pile in view.items:
-            left[pile.item] += pile.count if pile.id in self._drops else 0
-        return dict(+left)
+        return counted(pile for pile in view.items if pile.id in self._drops)
 
-    async def sweep(self, only: Collection[str] | None = None) -> None:
+    async def sweep(self) -> None:
         """Pick up what lies about."""
         view = await self.actor.bot.view()
-        while piles := [pile for pile in self.lying(view) if only is None or pile.item in only]:
+        while piles := self.lying(view):
             pile = min(piles, key=lambda pile: math.dist(pile.position, view.position))
             if not await self._is_taken(pile, self._last_dig + _FALL_SECONDS - time.monotonic()):
                 await self._fetch(pile.id)
@@ -114,7 +104,7 @@ class Quarry:
     async def _fetch(self, pile_id: int) -> None:
         self._tries[pile_id] += 1
         view = await self.actor.bot.view()
-        if not (pile := next((pile for pile in view.items if pile.id == pile_id), None)):
+        if not (pile := pile_in(view, pile_id)):
             return
         rules = await self.rules(view, [cell_of(pile.position)])
         legs = await asyncio.to_thread(routes.to_pile, rules, rules.ground.stand_of(view.position), pile.position)
@@ -126,7 +116,7 @@ class Quarry:
 
     async def _is_taken(self, pile: Pile, seconds: float) -> bool:
         async def is_gone() -> bool:
-            return all(other.id != pile.id for other in (await self.actor.bot.view()).items)
+            return not pile_in(await self.actor.bot.view(), pile.id)
 
         return await eventually(is_gone, seconds)
 

@@ -1,0 +1,47 @@
+"""Ending work that is under way, without losing what it has done."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Collection
+from typing import Any, TypeVar
+
+from craftlab.body.bot import Bot
+from craftlab.body.process import BodyFault
+from craftlab.core.waiting import TICK_SECONDS
+
+T = TypeVar("T")
+
+
+async def cancel_all(tasks: Collection[asyncio.Future[Any]]) -> None:
+    """Returns once they have ended, however they do."""
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def heard_out(work: Awaitable[T], *, hurrying: Bot | None = None) -> T:
+    """What the server has done must be tallied, so the work ends before a cancellation goes on.
+
+    Where it is not brief, `hurrying` is the bot to tell to stop.
+    """
+    task = asyncio.ensure_future(work)
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        if hurrying:
+            with contextlib.suppress(BodyFault):
+                await hurrying.ask("abandon")
+        await asyncio.gather(task, return_exceptions=True)
+        raise
+
+
+async def watched(work: Awaitable[T], check: Callable[[], None]) -> T:
+    """The work is cancelled as soon as `check` raises."""
+    task = asyncio.ensure_future(work)
+    try:
+        while not task.done():
+            await asyncio.wait([task], timeout=2 * TICK_SECONDS)
+            check()
+        return task.result()
+    finally:
+        await cancel_all([task])

@@ -1,0 +1,29 @@
+"""A check or a script may name only a code that is declared, so the declarations must keep up with the code."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from craftlab import npc
+from craftlab.npc.tools import TOOLS, require_code
+
+SOURCE = "".join(path.read_text("utf-8") for path in Path(npc.__file__).parent.rglob("*.py"))
+GIVEN = set(re.findall(r'\b(?:done|blocked|invalid|transient)\(\s*"(\w+)"', SOURCE))
+NEVER_A_STEPS = {"not_paid", "run_failed", "run_over"}  # a ledger's reason, and answers to an MCP client
+
+
+def test_every_code_that_is_given_is_declared():
+    assert {"arrived", "missing_item", "bad_arguments", *NEVER_A_STEPS} <= GIVEN
+    for code in GIVEN - NEVER_A_STEPS:
+        require_code(code, TOOLS.values())
+
+
+def test_every_code_that_is_declared_is_given():
+    declared = {code for tool in TOOLS.values() for code in (*tool.succeeds, *tool.blocks)}
+    assert declared - GIVEN == {"replied"}  # which comes from the dialogue
+
+
+def test_another_tools_code_is_refused():
+    with pytest.raises(ValueError, match="is not a result code of eat"):
+        require_code("arrived", [TOOLS["eat"]])
