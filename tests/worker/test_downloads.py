@@ -1,6 +1,7 @@
 """Downloads from a real worker, and from stand-ins for one that sends what it should not."""
 
 import hashlib
+import itertools
 import json
 import os
 
@@ -90,7 +91,8 @@ def stream(sealed, sent=None, **announced):
         {"format": 1, "sha256": {path: hashlib.sha256(data).hexdigest() for path, data in sealed.items()}}
     )
     pieces = [("checksums.json", seal.encode()), *(sealed.items() if sent is None else sent)]
-    contents = {"name": "thing", "files": len(sealed) + 1, "bytes": len(seal) + 100} | announced
+    size = len(seal) + sum(map(len, sealed.values()))
+    contents = {"name": "thing", "files": len(sealed) + 1, "bytes": size} | announced
     yield pb.DownloadChunk(contents=pb.Contents(**contents))
     for path, data in pieces:
         yield pb.DownloadChunk(pieces=[pb.Piece(path=path, data=data)])
@@ -119,10 +121,17 @@ ODD_PATHS = [
         (stream(TWO, name="../thing"), "not a plain name"),
         (iter([]), "not a plain name"),
         (stream(TWO, [("a", b"1"), ("../c", b"1")]), "not in its seal"),
-        (stream(TWO, [("a", b"1"), ("in/b", b"22"), ("a", b"1")]), "came twice"),
+        (stream(TWO, [("a", b"1"), ("in/b", b"22"), ("a", b"1")], bytes=1000), "came twice"),
         (stream(TWO, [("a", b"1")]), "in/b is missing"),
         (stream(TWO, [("a", b"1"), ("in/b", b"2")]), "in/b was changed"),
         (stream(TWO, [("a", bytes(200))]), "larger than was announced"),
+        (stream(TWO, bytes=1000), "1,000 were announced"),
+        (stream({"a": b"1", "a/b": b"2"}), "takes the place of another"),
+        (stream({"a/b": b"1", "a": b"2"}), "takes the place of another"),
+        (stream({"checksums.json/a/b": b"1"}), "takes the place of another"),
+        (stream(TWO, itertools.repeat(("a", b""), 1000)), "goes on without data"),
+        (itertools.chain(stream(TWO, []), itertools.repeat(pb.DownloadChunk())), "goes on without data"),
+        (stream({}, [("checksums.json", b"}")], bytes=1000), "seal cannot be read"),
         (stream(TWO, files=2), "other files than were announced"),
         (stream(TWO, files=MOST_FILES + 1), "at most 1,000,000"),
         (stream(TWO, bytes=2**62), "free"),

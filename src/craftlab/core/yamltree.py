@@ -5,7 +5,6 @@ Every scalar but null stays the text that was written: the model that validates 
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
@@ -15,10 +14,11 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from craftlab.core.errors import InputError, shown
+from craftlab.core.usertext import composed
 
 MAX_DEPTH = 32
 MAX_ALIASES = 200
-MAX_VALUES = 50_000
+MAX_VALUES, MAX_CHARACTERS = 50_000, 2_000_000
 """Counted with every alias expanded."""
 
 
@@ -27,6 +27,7 @@ class Node:
     value: "str | list[Node] | dict[str, Node] | None"
     line: int
     size: int = 1
+    characters: int = 0
     height: int = 1
     key_lines: dict[str, int] = field(default_factory=dict)
 
@@ -51,13 +52,25 @@ def parse(text: str, source: str) -> Node:
     # Text copied from a web page or a chat has no-break spaces in its layout, and a code fence round it.
     text = re.sub(r"(?m)(?:^|(?<=[:,-]))[ \u00a0]+", lambda found: " " * len(found[0]), text)
     text = re.sub(r"(?m)^```\w*$", "", text)
+    return _Builder(_events(text, source), source).document()
+
+
+def _events(text: str, source: str) -> Iterator[Any]:
+    yaml = YAML(typ="safe", pure=True)
     try:
-        return _Builder(YAML(typ="safe", pure=True).parse(text), source).document()
+        stream = yaml.parse(text)
+        first = next(stream)
+        reader = yaml.reader
+        yield first
+        yield from stream
     except ReaderError as error:
         line = text[: error.position].count("\n") + 1
         raise InputError(f"{source}:{line}: the character U+{error.character:04X} is not allowed here.") from None
     except MarkedYAMLError as error:
         raise InputError(_syntax_message(error, source)) from None
+    except (ValueError, OverflowError, AssertionError):  # ruamel's, for "\U00110000" and %YAML 1.3
+        cause = "this escape or %YAML version does not exist. Put text that holds a backslash in single quotes"
+        raise InputError(f"{source}:{reader.line + 1}: {cause}.") from None
 
 
 def _syntax_message(error: MarkedYAMLError, source: str) -> str:
@@ -81,7 +94,7 @@ class _Builder:
         self._source = source
         self._anchors: dict[str, Node] = {}
         self._aliases = 0
-        self._values = 0
+        self._values = self._characters = 0
 
     def document(self) -> Node:
         found = None
@@ -97,20 +110,21 @@ class _Builder:
         line = event.start_mark.line + 1
         if isinstance(event, events.AliasEvent):
             node = self._alias(event.anchor, line)
-            self._count(node.size, depth + node.height - 1, line)
+            self._count(node.size, node.characters, depth + node.height - 1, line)
             return node
-        self._count(1, depth, line)
+        self._count(1, 0, depth, line)
         if event.tag and not str(event.tag).endswith((":str", ":int", ":float", ":bool", ":map", ":seq")):
             self._refuse(line, f'the tag {shown(event.tag)} is not supported. Put text that starts with "!" in quotes')
-        before = self._values
+        values, characters = self._values, self._characters
         if isinstance(event, events.ScalarEvent):
+            self._count(0, len(event.value), depth, line)
             node = Node(self._scalar(event, line), line)
         elif isinstance(event, events.SequenceStartEvent):
             items = list(self._children(depth))
             node = Node(items, line, height=1 + max((item.height for item in items), default=0))
         else:
             node = self._mapping(line, depth)
-        node.size = 1 + self._values - before
+        node.size, node.characters = 1 + self._values - values, self._characters - characters
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
@@ -119,7 +133,7 @@ class _Builder:
         if not event.style and not event.tag and event.value in ("", "~", "null", "Null", "NULL"):
             return None
         try:  # JSON writes an emoji as two escaped halves
-            return unicodedata.normalize("NFC", event.value.encode("utf-16", "surrogatepass").decode("utf-16"))
+            return composed(event.value.encode("utf-16", "surrogatepass").decode("utf-16"), self._source, line)
         except UnicodeDecodeError:
             self._refuse(line, "this text holds half of an escaped character")
 
@@ -143,7 +157,9 @@ class _Builder:
             for base in value.value if isinstance(value.value, list) else [value]:
                 if not isinstance(base.value, dict):
                     self._refuse(key.line, '"<<" merges mappings only')
-                merged, lines = base.value | merged, base.key_lines | lines
+                for name, inherited in base.value.items():
+                    merged.setdefault(name, inherited)
+                    lines.setdefault(name, base.key_lines[name])
         entries = merged | own
         return Node(entries, line, height=1 + max((n.height for n in entries.values()), default=0), key_lines=lines)
 
@@ -157,12 +173,14 @@ class _Builder:
             )
         return self._anchors[name]
 
-    def _count(self, values: int, depth: int, line: int) -> None:
+    def _count(self, values: int, characters: int, depth: int, line: int) -> None:
         self._values += values
+        self._characters += characters
         if depth > MAX_DEPTH:
             self._refuse(line, f"this is nested deeper than the limit of {MAX_DEPTH} levels")
-        if self._values > MAX_VALUES:
-            self._refuse(line, f"the file holds more than the limit of {MAX_VALUES:,} values, with aliases expanded")
+        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
+            limit = f"{MAX_VALUES:,} values" if self._values > MAX_VALUES else f"{MAX_CHARACTERS:,} characters"
+            self._refuse(line, f"the file holds more than the limit of {limit}, with aliases expanded")
 
     def _refuse(self, line: int, cause: str) -> NoReturn:
         raise InputError(f"{self._source}:{line}: {cause}.")

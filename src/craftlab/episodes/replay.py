@@ -38,7 +38,9 @@ def windows(folder: Path, manifest: Manifest, instance: str, length: int) -> Ite
     for frame, label in rebuild(folder, manifest, instance):
         path = records.frame_file(folder, instance, frame.frame)
         pixels = pictures.load(path)
-        step = Step(pixels, label, hashlib.sha256(path.read_bytes() + label.model_dump_json().encode()).digest())
+        # Without the defaults, a field that a later release adds leaves the digests of old episodes as they are.
+        told = label.model_dump_json(exclude={"format"}, exclude_defaults=True)
+        step = Step(pixels, label, hashlib.sha256(path.read_bytes() + told.encode()).digest())
         recent.extend([step] * (1 if recent and recent[-1].label.continues else length))
         yield tuple(recent)
 

@@ -14,6 +14,7 @@ _SHOWN = 3
 
 def problems(folder: Path) -> list[str]:
     """Every changed, missing or extra file, by name. Raises only for a format that is too new."""
+    records.refuse_newer_episode(folder)
     if is_unfinished(folder):
         if has_writer(folder):
             return ["It is still being recorded."]

@@ -32,7 +32,7 @@ KEYS: dict[str | None, Control] = {
 }
 BUTTONS: dict[int | None, Control] = {0: "attack", 1: "use", 2: "pick"}
 
-_TYPED = re.compile(r'("chars"\s*:\s*)".*?"(?=\s*})')
+_TYPED = re.compile(r'^(?>(.*?"chars"\s*:\s*)").*?"(?=\s*})')
 _PADDING = " \t\n\0\x1a\ufeff"
 
 

@@ -1,23 +1,13 @@
 """What a verdict needs of a run's events. A run may be long: ten minutes of 100 actors are 300,000 of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from pydantic import BaseModel
 
-from craftlab.core.errors import InputError
-from craftlab.core.records import read_lines
-from craftlab.npc.events import ANY_EVENT, EVENTS, FORMAT, Asked, Event, Proposed, Stepped
+from craftlab.npc.events import Asked, Event, Proposed, Stepped
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.observation import SeenItem
-
-
-def each_event(folder: Path) -> Iterator[Event]:
-    """One at a time, in constant memory."""
-    if not (folder / EVENTS).is_file():
-        raise InputError(f"{folder} is not a run folder: it has no {EVENTS}.")
-    return read_lines(folder / EVENTS, ANY_EVENT, FORMAT)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from craftlab.core.errors import InputError, SystemFault, shown
-from craftlab.core.records import PARTIAL, Record, read_record, sync_folder
+from craftlab.core.records import PARTIAL, NewerFormatError, Record, read_record, sync_folder
 from craftlab.core.sealed import CHECKSUMS, Checksums, seal_problems
 from craftlab.worker.names import is_plain_name, is_plain_path
 from craftlab.worker.v1 import worker_pb2 as pb
@@ -38,9 +38,7 @@ def receive(chunks: Iterator[pb.DownloadChunk], parent: Path, most_bytes: float)
         if path != CHECKSUMS:
             raise _refused(f"it does not begin with {CHECKSUMS}")
         _write(scratch / CHECKSUMS, pieces, MOST_SEAL_BYTES)
-        due = read_record(scratch / CHECKSUMS, Checksums).sha256
-        if len(due) + 1 != contents.files or CHECKSUMS in due or not all(map(is_plain_path, due)):
-            raise _refused("its seal lists other files than were announced, or a path that is not plain")
+        due = _listed(scratch / CHECKSUMS, contents)
         if os.path.lexists(received.path):
             _require_same(received.path, scratch)
             return received.model_copy(update={"already_here": True})
@@ -51,7 +49,8 @@ def receive(chunks: Iterator[pb.DownloadChunk], parent: Path, most_bytes: float)
                 raise _refused(f"{path} was changed after the folder was sealed")
         if due:
             raise _refused(f"{next(iter(due))} is missing")
-        _sync(scratch)
+        if (size := _sync(scratch)) != contents.bytes:
+            raise _refused(f"it has {size:,} bytes, and {contents.bytes:,} were announced")
         scratch.rename(received.path)
         sync_folder(parent)
         return received
@@ -61,6 +60,18 @@ def receive(chunks: Iterator[pb.DownloadChunk], parent: Path, most_bytes: float)
 
 def _refused(cause: str) -> SystemFault:
     return SystemFault(f"The download is damaged: {cause}. Nothing of it was kept.")
+
+
+def _listed(seal: Path, contents: pb.Contents) -> dict[str, str]:
+    try:
+        listed = read_record(seal, Checksums).sha256
+    except NewerFormatError:
+        raise
+    except InputError:
+        raise _refused("its seal cannot be read") from None
+    if len(listed) + 1 != contents.files or CHECKSUMS in listed or not all(map(is_plain_path, listed)):
+        raise _refused("its seal lists other files than were announced, or a path that is not plain")
+    return listed
 
 
 def _require_room(contents: pb.Contents, parent: Path, most_bytes: float) -> None:
@@ -85,8 +96,12 @@ def _require_same(folder: Path, scratch: Path) -> None:
 
 
 def _pieces(chunks: Iterable[pb.DownloadChunk], contents: pb.Contents) -> Iterator[pb.Piece]:
-    left = contents.bytes
+    """Each file may be empty, and so may the last chunk. More of either would be a stream without end."""
+    left, empty = contents.bytes, 0
     for chunk in chunks:
+        empty += sum(not piece.data for piece in chunk.pieces) + (not chunk.pieces)
+        if empty > contents.files + 1:
+            raise _refused("it goes on without data")
         for piece in chunk.pieces:
             if (left := left - len(piece.data)) < 0:
                 raise _refused("it is larger than was announced")
@@ -96,8 +111,12 @@ def _pieces(chunks: Iterable[pb.DownloadChunk], contents: pb.Contents) -> Iterat
 def _write(path: Path, pieces: Iterable[pb.Piece], most_bytes: int) -> str:
     """Gives the SHA-256."""
     digest = hashlib.sha256()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as file:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("xb")
+    except (FileExistsError, NotADirectoryError):
+        raise _refused(f"{path.name} takes the place of another of its files") from None
+    with file:
         for piece in pieces:
             if file.tell() + len(piece.data) > most_bytes:
                 raise _refused(f"{path.name} is larger than {most_bytes:,} bytes")
@@ -106,10 +125,13 @@ def _write(path: Path, pieces: Iterable[pb.Piece], most_bytes: int) -> str:
     return digest.hexdigest()
 
 
-def _sync(folder: Path) -> None:
-    """After all are written, so that the disk does not hold up the stream."""
+def _sync(folder: Path) -> int:
+    """After all are written, so that the disk does not hold up the stream. Gives their size."""
+    size = 0
     for parent, _, names in os.walk(folder):
         for name in names:
             with Path(parent, name).open("r+b") as file:
                 os.fsync(file.fileno())
+                size += file.seek(0, os.SEEK_END)
         sync_folder(Path(parent))
+    return size

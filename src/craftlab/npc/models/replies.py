@@ -13,8 +13,9 @@ from craftlab.npc.results import invalid
 from craftlab.npc.tools import TOOLS
 
 MAX_TEXT = 64_000
-_MAX_OBJECTS = 100
-_MAX_REPAIRED = 8000
+MAX_OBJECTS = 100
+MAX_REPAIRED, MAX_REPAIRED_PARENTHESES = 8000, 100
+"""json_repair reads on to the end for each parenthesis."""
 _FORM = 'Answer with exactly one call: {"tool": NAME, "args": {...}}.'
 
 _THINK_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
@@ -50,7 +51,7 @@ def read_call(reply: Reply) -> Proposal:
                 raise _CutOff
             return found.call
     except _CutOff:
-        return _problem("cut_off", f"Your JSON stopped before its end. Keep it short. {_FORM}")
+        return _problem("cut_off", f"Your JSON stopped before its end, or is nested too deeply. Keep it short. {_FORM}")
     return _problem("no_call", f"Your reply {'held no call' if reply.text.strip() else 'was empty'}. {_FORM}")
 
 
@@ -78,17 +79,24 @@ def _in_order_of_intent(reply: Reply) -> list[_Found]:
 
 
 def _calls(text: str) -> Iterator[_Found]:
-    at = 0
-    for _ in range(_MAX_OBJECTS):
+    at, unclosed = 0, len(text)
+    for _ in range(MAX_OBJECTS):
         if not (start := _OBJECT_START.search(text, at)):
             return
         end = _end_of_object(text, start.start())
         at = end or start.end()
         if end is None:
+            unclosed = min(unclosed, start.start())
             if re.search(r"tool|name", text[start.start() : start.start() + 40]):
                 yield _Found(start.start(), at, None)
-        elif proposal := _as_call(_load(text[start.start() : end])):
-            yield _Found(start.start(), end, proposal)
+            continue
+        try:
+            if proposal := _as_call(_load(text[start.start() : end])):
+                # What an object that was cut off quotes in one of its strings is only text.
+                quoted = any(it.start() < start.start() and end <= it.end() for it in _PIECES.finditer(text, unclosed))
+                yield _Found(start.start(), end, None if quoted else proposal)
+        except _CutOff:
+            yield _Found(start.start(), end, None)
 
 
 def _end_of_object(text: str, start: int) -> int | None:
@@ -106,7 +114,7 @@ def _load(text: str) -> Any:
     try:
         return json.loads(text, strict=False)
     except ValueError:
-        if len(text) > _MAX_REPAIRED:
+        if len(text) > MAX_REPAIRED or text.count("(") > MAX_REPAIRED_PARENTHESES:
             return None
     try:
         return json_repair.loads(_PIECES.sub(_double_quoted, text))
@@ -141,7 +149,10 @@ def _as_call(data: Any) -> Proposal | None:
 
 def _arguments(given: Any) -> Any:
     if isinstance(given, str) and given.strip().startswith('"'):  # encoded twice
-        given = _load(given)
+        try:
+            given = json.JSONDecoder(strict=False).raw_decode(given.strip())[0]
+        except ValueError:
+            raise _CutOff from None
     if not isinstance(given, str):
         return {} if given is None else given
     text = given.strip()
@@ -149,4 +160,4 @@ def _arguments(given: Any) -> Any:
         return text if text not in ("", "null") else {}
     if (end := _end_of_object(text, 0)) is None:
         raise _CutOff
-    return _load(text[:end])
+    return text if (loaded := _load(text[:end])) is None else loaded
