@@ -58,7 +58,7 @@ def test_list():
         (["npc", "run", "agent_loop", "--server", "jar"], "--accept-eula"),
         (["npc", "run", "agent_loop", "--server", "127.0.0.1:99999"], "port from 1 to 65535"),
         (["npc", "run", "agent_loop", "--origin", "here"], "three whole numbers"),
-        (["npc", "run", "agent_loop", "--seed", "x"], "command line is wrong"),
+        (["npc", "run", "agent_loop", "--seed", "x"], "--seed"),
         (["npc", "run", "agent_loop", "--server", "jar", "--jar", "nope.jar"], "not a file"),
         (["npc", "run", "conversation", "--model", "opnai:x"], 'Did you mean "openai"?'),
         (["npc", "run", "conversation", "--model", "gpt"], "not PROVIDER:NAME"),
@@ -116,10 +116,10 @@ def test_a_kept_server_serves_run_after_run_until_down(kept, tmp_path):
     fresh += "\n  b: {block: {at: [3, -1, 3], is: grass_block}}"
     assert report("npc", "run", write_scenario(tmp_path, fresh), "--server", kept["address"])["status"] == "success"
     family = [keeper := psutil.Process(read_kept().pid), *keeper.children()]
-    assert report("server", "down")["stopped"] == kept["address"]
+    assert report("server", "down") == {"running": False, "stopped": True, "address": kept["address"]}
     assert all(map(is_gone, family))
     assert report("server", "status", status=1) == {"running": False}
-    assert report("server", "down")["stopped"] is None
+    assert report("server", "down")["stopped"] is False
 
 
 @posix_only

@@ -1,47 +1,81 @@
-"""Every command group, and how an error becomes a message and an exit status."""
+"""Every command group, and how a command ends."""
 
+import importlib
 import sys
+import traceback
+from collections.abc import Collection
 
 import typer
 
-from craftlab.cli import arena, bc, compare, dashboard, desktop, episode, mcp, npc, pvp, remote, server, top, worker
-from craftlab.cli.output import ensure_json, report_error, show_progress
-from craftlab.core.errors import CraftlabError, InputError, SystemFault
+from craftlab.cli import dashboard, mcp, output, top
+from craftlab.cli.failures import explain
+from craftlab.core.errors import INTERRUPTED, SystemFault
 
-app = typer.Typer(
-    help="A lab for Minecraft Java agents on private servers.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.add_typer(top.app)
-app.add_typer(server.app, name="server")
-npc.app.add_typer(compare.app)
-app.add_typer(npc.app, name="npc")
-app.add_typer(mcp.app)
-app.add_typer(dashboard.app)
-app.add_typer(pvp.app, name="pvp")
-app.add_typer(arena.app, name="arena")
-app.add_typer(desktop.app, name="desktop")
-app.add_typer(episode.app, name="episode")
-app.add_typer(bc.app, name="bc")
-app.add_typer(worker.app, name="worker")
-app.add_typer(remote.app, name="remote")
+GROUPS = {
+    "server": "Keep a server running, or check one.",
+    "npc": "Write, run and inspect NPC scenarios.",
+    "pvp": "Simulate, train and rank 1v1 fighters.",
+    "arena": "Fight 1v1 rounds on a live server.",
+    "desktop": "Run game clients by screen and input alone.",
+    "episode": "Record frames and input, and check, replay and convert them.",
+    "bc": "Clone play from episodes, as a network that sees only pixels.",
+    "worker": "Lend this machine's clients and training to `craftlab remote`.",
+    "remote": "Drive a worker from another machine.",
+    "ray": "Lend this machine to a cluster, for --ray.",
+}
+"""Each has a module of its name."""
+
+
+def build(wanted: Collection[str] = GROUPS) -> typer.Typer:
+    """The other groups are left empty, since building them all takes as long as the rest of a start."""
+    app = typer.Typer(
+        help="A lab for Minecraft Java agents on private servers.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for module in (top, mcp, dashboard):
+        app.add_typer(module.app)
+    for name, line in GROUPS.items():
+        group = importlib.import_module(f"{__package__}.{name}").app if name in wanted else typer.Typer()
+        app.add_typer(group, name=name, help=line, no_args_is_help=True)
+    return app
 
 
 def run() -> None:
-    show_progress()
+    output.show_progress()
+    status = _outcome()
+    if lost := output.finish():
+        output.report_error(f"Cannot write standard output: {lost.strerror}")
+        status = SystemFault.exit_status
+    sys.exit(status)
+
+
+def _outcome() -> int | str | None:
     try:
-        app(prog_name="craftlab")
+        build(sys.argv[1:])(prog_name="craftlab")
     except SystemExit as leaving:
-        if leaving.code == InputError.exit_status:  # Typer has explained a wrong command line on standard error
-            ensure_json("The command line is wrong; standard error says how.")
-        raise
-    except CraftlabError as error:
-        report_error(str(error))
-        sys.exit(error.exit_status)
-    except OSError as error:  # a full disk, a read-only folder
-        report_error(f"{error.strerror}: {error.filename}" if error.filename else str(error))
-        sys.exit(SystemFault.exit_status)
+        cause = leaving.__context__  # what Typer has handled
+        if leaving.code == INTERRUPTED:
+            output.ensure_json(status="interrupted")
+        elif isinstance(cause, OSError | EOFError | typer.Abort):  # it takes a child's broken pipe for the user's
+            return _failed(cause)
+        elif cause and hasattr(cause, "format_message"):
+            output.ensure_json(status="error", error=cause.format_message())
+        return leaving.code
+    except KeyboardInterrupt:
+        output.ensure_json(status="interrupted")
+        return INTERRUPTED
+    except Exception as error:
+        return _failed(error)
+    return 0
+
+
+def _failed(error: BaseException) -> int:
+    if not (explained := explain(error)):
+        traceback.print_exception(error)
+    message, status = explained or (f"craftlab has a bug: {error!r}", SystemFault.exit_status)
+    output.report_error(message)
+    return status

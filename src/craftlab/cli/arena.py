@@ -1,159 +1,151 @@
 """`craftlab arena`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from craftlab.cli import duels, options
-from craftlab.cli.output import show, show_json
+from craftlab.cli import options
+from craftlab.cli.options import duels, servers
+from craftlab.cli.output import keeping, show, show_json
+from craftlab.core.errors import INTERRUPTED, InputError
 from craftlab.core.extras import require_extra
 
 if TYPE_CHECKING:
-    from craftlab.arena.records import Round
     from craftlab.cli.arena_service import Ended, Request
 
-app = typer.Typer(help="Fight 1v1 rounds on a live server.", no_args_is_help=True)
+app = typer.Typer()
 
-_STYLES = {"win": "green", "loss": "red", "draw": "", "void": "yellow"}
+_LEAST_GB, _MOST_GB = 0.001, 1000
 
 
-def _start(
-    context: typer.Context,
-    policies: Annotated[
-        list[str] | None, typer.Argument(metavar="[POLICY]", help=f"{duels.POLICY_HELP} [default: champion]")
-    ] = None,
-    opponent: Annotated[
-        list[str] | None, typer.Option(metavar="POLICY", help="The other bot's. [default: scripted:veteran]")
-    ] = None,
-    rounds: Annotated[
-        int | None, typer.Option(min=1, max=1_000_000, help="Void ones aside. [default: 10 for run, no end for up]")
-    ] = None,
+def _series(
+    # Lists, so that a third fighter is refused, and does not take the place of another.
+    policies: Annotated[list[str] | None, duels.policy("champion")] = None,
+    opponent: Annotated[list[str] | None, duels.opponent("scripted:veteran")] = None,
     train: Annotated[bool, typer.Option("--train", help="POLICY learns from its rounds, with PPO.")] = False,
     evaluate_every: Annotated[
-        int | None, typer.Option(min=2, help="With --train, every so many rounds evaluate. [default: 10]")
+        int | None,
+        typer.Option(metavar="N", min=2, help="With --train, every so many rounds evaluate.", show_default="10"),
     ] = None,
     challenger: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A player who takes the other seat. Two take both.")
     ] = None,
     difficulty: Annotated[
-        str | None, typer.Option(metavar="LEVEL", help="For a challenger: easy, normal or hard. [default: normal]")
+        str | None, typer.Option(metavar="easy|normal|hard", help="For a challenger.", show_default="normal")
     ] = None,
     spectator: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A player who watches. Repeatable.")
     ] = None,
     out: options.Out = None,
     seed: options.Seed = 0,
-    max_megabytes: Annotated[float, typer.Option(metavar="N", help="Past this, the oldest rounds' ticks go.")] = 256,
+    max_gb: Annotated[float, options.max_gb()] = 0.256,
     dashboard: Annotated[bool, typer.Option(help="Start the dashboard beside it.")] = True,
-    server: options.Server = "embedded",
+    server: servers.Server = "embedded",
     listen: options.Listen = "127.0.0.1",
-    version: options.Version = None,
-    jar: options.Jar = None,
-    accept_eula: options.AcceptEula = False,
-    rcon_port: options.RconPort = None,
-    rcon_password_file: options.RconPasswordFile = None,
-    allow_setup: options.AllowSetup = False,
-    origin: Annotated[str | None, typer.Option(metavar="X,Y,Z", help="Where the middle of the ring is.")] = None,
-    weapon: duels.Weapon = None,
-    armour: duels.Armour = None,
-    shield: duels.Shield = None,
-    sharpness: duels.Sharpness = None,
-    knockback: duels.Knockback = None,
-    protection: duels.Protection = None,
-    arena_size: duels.ArenaSize = None,
-    match_seconds: duels.MatchSeconds = None,
-    regeneration: duels.Regeneration = None,
-    as_json: options.Json = False,
 ) -> None:
+    """Who fights, and where."""
+
+
+_with_flags = options.including(_series, servers.official, servers.existing, duels.rules)
+
+
+def _request(context: typer.Context) -> "Request":
     from craftlab.arena.plan import Plan
-    from craftlab.cli.arena_service import ARENA, Request
+    from craftlab.cli.arena_service import Request
     from craftlab.core.places import read_origin
 
-    foreground = context.command.name == "run"
-    policies = policies or ([] if len(challenger or []) > 1 else ["champion"])
-    default_opponent = [] if challenger or len(policies) > 1 else ["scripted:veteran"]
+    given = context.params
+    if not _LEAST_GB <= given["max_gb"] <= _MOST_GB:
+        raise InputError(f"--max-gb must be from {_LEAST_GB} to {_MOST_GB:,}, not {given['max_gb']:g}.")
+    challengers = given["challenger"] or []
+    policies = given["policies"] or ([] if len(challengers) > 1 else ["champion"])
+    opponents = given["opponent"] or ([] if challengers or len(policies) > 1 else ["scripted:veteran"])
     plan = Plan(
-        policies=policies + (opponent or default_opponent),
-        challengers=challenger or [],
-        spectators=spectator or [],
-        difficulty=difficulty,
+        **{name: given[name] for name in ("difficulty", "rounds", "train", "evaluate_every", "seed", "out")},
+        policies=[*policies, *opponents],
+        challengers=challengers,
+        spectators=given["spectator"] or [],
         settings=duels.settings(context),
-        server=options.server_choice(context),
-        origin=read_origin(origin) if origin else None,
-        rounds=rounds or (10 if foreground else None),
-        train=train,
-        evaluate_every=evaluate_every,
-        seed=seed,
-        out=out,
-        max_megabytes=max_megabytes,
+        server=servers.server_choice(context),
+        origin=read_origin(given["origin"]) if given["origin"] else None,
+        max_megabytes=given["max_gb"] * 1000,
     )
     plan.check()
     require_extra("pvp")
-    if dashboard:
+    if given["dashboard"]:
         require_extra("dashboard")
-    request = Request(plan=plan, dashboard=dashboard)
-    if foreground:
-        _run(request, as_json)
-    else:
-        ARENA.start("craftlab.cli.arena_service", request)
-        status(as_json)
-        _advise(request, stderr=as_json)
+    return Request(plan=plan, dashboard=given["dashboard"])
 
 
-app.command("run", help="Play a number of rounds in the foreground.")(_start)
-app.command("up", help="Play rounds in the background, until `arena down`.")(_start)
-
-
-def _run(request: "Request", as_json: bool) -> None:
+@app.command()
+@_with_flags
+def run(context: typer.Context, rounds: Annotated[int, options.rounds()] = 10, as_json: options.Json = False) -> None:
+    """Play a number of rounds in the foreground. Void ones do not count."""
+    from craftlab.arena.summary import summarise
+    from craftlab.cli import arena_views
     from craftlab.cli.arena_service import compiled_series, dashboard_beside
     from craftlab.core.signals import run_interruptibly
 
-    folders: list[Path] = []
+    request, interrupted = _request(context), False
+    folder: Path | None = None
 
     async def play() -> None:
+        nonlocal folder
         async with compiled_series(request.plan) as series:
-            folders.append(series.archive.folder)
-            async with dashboard_beside(folders[0], request.dashboard) as link:
-                _show_where(_summary(folders[0]) | {"dashboard": link}, stderr=as_json)
-                _advise(request, stderr=as_json)
+            folder = series.archive.folder
+            async with dashboard_beside(folder, request.dashboard) as link:
+                arena_views.where(summarise(folder), link, stderr=as_json)
+                arena_views.advice(request.plan, stderr=as_json)
                 async for finished in series.rounds():
-                    _show_round(finished, stderr=as_json)
+                    arena_views.finished_round(finished, stderr=as_json)
 
-    interrupted = False
     try:
-        run_interruptibly(play())
+        with keeping(lambda: {"run_dir": folder} if folder else {}):
+            run_interruptibly(play())
     except KeyboardInterrupt:
-        if not folders:
-            raise
         interrupted = True
-    summary = _summary(folders[0]) | {"interrupted": interrupted}
-    show_json(summary) if as_json else _show_score(summary)
-    raise typer.Exit(130 if interrupted else 0)
+    if not folder:
+        raise KeyboardInterrupt
+    summary = summarise(folder)
+    show_json(summary.model_dump() | {"interrupted": interrupted}) if as_json else arena_views.score(summary)
+    raise typer.Exit(INTERRUPTED if interrupted else 0)
+
+
+@app.command()
+@_with_flags
+def up(
+    context: typer.Context,
+    rounds: Annotated[int | None, options.rounds("no end")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play rounds in the background, until `arena down`."""
+    from craftlab.cli import arena_views
+    from craftlab.cli.arena_service import ARENA
+
+    request = _request(context)
+    ARENA.start("craftlab.cli.arena_service", request)
+    status(as_json)
+    arena_views.advice(request.plan, stderr=as_json)
 
 
 @app.command()
 def status(as_json: options.Json = False) -> None:
     """Say what the arena is doing, and the score. Exit status 1 if none is up."""
+    from craftlab.arena.summary import summarise
+    from craftlab.cli import arena_views
     from craftlab.cli.arena_service import ARENA, last_ended
 
     if not (service := ARENA.read()):
-        last = _ending(last_ended())
-        if as_json:
-            show_json({"running": False} | last)
-        else:
-            show("No arena is up. Start one with: craftlab arena up")
-            if last:
-                show("The last one:")
-                _show_ending(last)
+        _tell_ending("No arena is up. Start one with: craftlab arena up", last_ended(), as_json)
         raise typer.Exit(1)
-    summary = {"running": True, "dashboard": service.dashboard} | _summary(service.folder)
+    summary = summarise(service.folder)
     if as_json:
-        show_json(summary)
+        show_json({"running": True, "dashboard": service.dashboard, **summary.model_dump()})
     else:
-        _show_where(summary, stderr=False)
-        show(f"It is {summary['doing']}. Stop it with: craftlab arena down")
-        _show_score(summary)
+        arena_views.where(summary, service.dashboard, stderr=False)
+        show(f"It is {summary.doing}. Stop it with: craftlab arena down")
+        arena_views.score(summary)
 
 
 @app.command()
@@ -161,78 +153,23 @@ def down(as_json: options.Json = False) -> None:
     """Stop the arena. A round that is being fought is void."""
     from craftlab.cli.arena_service import ARENA, last_ended
 
-    service = ARENA.stop()
-    last = _ending(last_ended()) if service else {}
-    if as_json:
-        show_json({"running": False, "stopped": bool(service)} | last)
+    if ARENA.stop():
+        _tell_ending("Stopped the arena.", last_ended(), as_json, stopped=True)
     else:
-        show("Stopped the arena." if service else "No arena was up.")
-        if last:
-            _show_ending(last)
+        _tell_ending("No arena was up.", None, as_json, stopped=False)
 
 
-def _ending(last: "Ended | None") -> dict[str, Any]:
-    """Empty if there has been no arena, or its folder has been moved or deleted."""
-    if not (last and last.folder.is_dir()):
-        return {}
-    return _summary(last.folder) | {"doing": "finished", "round": None, "error": last.error, "warnings": last.warnings}
+def _tell_ending(headline: str, last: "Ended | None", as_json: bool, **more: bool) -> None:
+    from craftlab.arena.summary import summarise
+    from craftlab.cli import arena_views
 
-
-def _summary(folder: Path) -> dict[str, Any]:
-    from craftlab.arena.records import TRAINING, Tally, read_arena, read_rounds, read_status
-
-    arena, rounds = read_arena(folder), read_rounds(folder)
-    summary = Tally.of(rounds).model_dump() | read_status(folder).model_dump(exclude={"format"})
-    summary |= {"run_dir": folder, "server": arena.server, "fighters": [it.model_dump() for it in arena.fighters]}
-    if arena.training:
-        evaluation = Tally.of([it for it in rounds if not it.training]).model_dump()
-        summary |= {"training_dir": folder / TRAINING, "evaluation": evaluation}
-    return summary
-
-
-def _show_where(summary: dict[str, Any], stderr: bool) -> None:
-    names = (f"{it['player']} ({it['policy']['name']})" if it["policy"] else it["player"] for it in summary["fighters"])
-    where = (
-        f", on the {summary['server']} server at ",
-        (summary["address"], "bold"),
-        f" (Minecraft {summary['version']})",
-    )
-    show((" against ".join(names), "bold"), *where, stderr=stderr)
-    if summary["dashboard"]:
-        show(f"Watch at {summary['dashboard']}", stderr=stderr)
-
-
-def _advise(request: "Request", stderr: bool) -> None:
-    plan = request.plan
-    if not plan.people:
-        return
-    show(f"{' and '.join(plan.people)} can join that address with a Java client of that version.", stderr=stderr)
-    if plan.server.kind != "existing" and plan.server.listen_address().host.startswith(("127.", "::1")):
-        show("To join from another machine, add --listen with this one's LAN address.", stderr=stderr)
-    if plan.server.kind == "embedded":
-        show(("No real client has joined the embedded server: prefer --server jar.", "yellow"), stderr=stderr)
-
-
-def _show_round(it: "Round", stderr: bool) -> None:
-    detail = it.why
-    if it.sides and it.outcome != "void":
-        mine, theirs = it.sides
-        detail = f"{it.ticks / 20:4.1f} s, health {mine.health:.1f} to {theirs.health:.1f}"
-        detail += f", hits {mine.hits} to {theirs.hits}"
-        detail += f"; weights {it.weights} -> {it.learned}" if it.learned else ""
-    show(f"round {it.number:<4}", (f"{it.outcome:5} ", _STYLES[it.outcome]), detail, stderr=stderr)
-
-
-def _show_ending(ending: dict[str, Any]) -> None:
-    _show_score(ending)
-    for line in filter(None, [ending["error"], *ending["warnings"]]):
-        show((line, "yellow"))
-
-
-def _show_score(summary: dict[str, Any]) -> None:
-    score = "won {wins}, lost {losses}, drew {draws}; {void} void"
-    show((f"{summary['fighters'][0]['player']} {score.format(**summary)}", "bold"))
-    if "training_dir" in summary:
-        show(f"in evaluation rounds it {score.format(**summary['evaluation'])}")
-        show(f"the trained policy: {summary['training_dir']}")
-    show(f"arena folder: {summary['run_dir']}")
+    if not (last and last.folder.is_dir()):  # it may have been moved or deleted
+        show_json({"running": False, **more}) if as_json else show(headline)
+    elif as_json:
+        ending = {"doing": "finished", "round": None, "error": last.error, "warnings": last.warnings}
+        show_json({"running": False, **more, **summarise(last.folder).model_dump(), **ending})
+    else:
+        show(f"{headline}\nThe last one:")
+        arena_views.score(summarise(last.folder))
+        for line in filter(None, [last.error, *last.warnings]):
+            show((line, "yellow"))

@@ -17,7 +17,7 @@ from craftlab.core import paths
 from craftlab.core.background import Background, Running
 from craftlab.core.children import child_process, tethered
 from craftlab.core.destinations import require_private
-from craftlab.core.errors import SystemFault
+from craftlab.core.errors import INTERRUPTED, SystemFault
 from craftlab.core.listening import listen_on
 from craftlab.core.records import Record, read_record, write_record
 from craftlab.core.signals import on_interrupt
@@ -61,7 +61,7 @@ def last_ended() -> Ended | None:
 
 def compiled_series(plan: Plan) -> "contextlib.AbstractAsyncContextManager[Series]":
     """A compile cannot be cancelled. Nothing has been started yet, so a signal may simply end the process."""
-    with on_interrupt(lambda: os._exit(130)):
+    with on_interrupt(lambda: os._exit(INTERRUPTED)):
         from craftlab.arena.series import open_series
 
         return open_series(plan)

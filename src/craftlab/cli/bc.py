@@ -8,44 +8,40 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from craftlab.cli import options
-from craftlab.cli.output import show, show_json
-from craftlab.cli.train import show_how_to_resume
-from craftlab.core.errors import InputError
+from craftlab.cli.options import duels, training
+from craftlab.cli.output import keeping, show, show_json
+from craftlab.cli.pvp_train import show_how_to_resume
+from craftlab.core.errors import INTERRUPTED
 from craftlab.core.extras import require_extra
 
 if TYPE_CHECKING:
     from craftlab.learning.cloning.records import DataSet, Figure
 
-app = typer.Typer(help="Clone play from episodes, as a network that sees only pixels.", no_args_is_help=True)
+app = typer.Typer()
 
-DEFAULT_EPOCHS = 10
 _LINE_SECONDS = 10
 
 
 @app.command()
 def train(
-    episodes: Annotated[Path, typer.Argument(metavar="EPISODES_DIR", help="A folder of episodes.")],
+    episodes: Annotated[Path, options.episodes()],
     out: options.Out = None,
-    epochs: Annotated[
-        int | None, typer.Option(min=1, help=f"Stop at this many in all. [default: {DEFAULT_EPOCHS}, or --seconds]")
-    ] = None,
-    seconds: options.TrainingSeconds = None,
-    seed: options.RunSeed = None,
-    resume: options.Resume = None,
-    device: options.Device = "cpu",
+    epochs: training.Epochs = None,
+    seconds: Annotated[float | None, options.seconds("no limit")] = None,
+    seed: training.Seed = None,
+    resume: training.Resume = None,
+    device: training.Device = "cpu",
     as_json: options.Json = False,
 ) -> None:
     """Train the mechanics network. There is a checkpoint after each epoch, and Ctrl-C writes one and stops."""
-    if seconds is not None and not 0 < seconds < math.inf:
-        raise InputError(f"--seconds must be a number above 0, not {seconds:g}.")
     require_extra("pvp")
     from craftlab.core.signals import on_interrupt
     from craftlab.learning.checkpoints import checkpoint_name
-    from craftlab.learning.cloning import training
+    from craftlab.learning.cloning import training as cloning
     from craftlab.learning.cloning.records import Clone
 
-    most, interrupted, line_due = epochs or (math.inf if seconds else DEFAULT_EPOCHS), list[bool](), 0.0
-    with training.open_run(episodes, out, resume, seed, device) as (cloner, run):
+    most, interrupted, line_due = epochs or (math.inf if seconds else training.CLONING_EPOCHS), list[bool](), 0.0
+    with cloning.open_run(episodes, out, resume, seed, device) as (cloner, run), keeping(lambda: {"run_dir": run}):
         _show_data(cloner.corpus.summary)
         if cloner.epochs >= most:
             show(f"{run} has made {cloner.epochs:,} epochs already. To go on, give a higher --epochs.", stderr=True)
@@ -53,7 +49,7 @@ def train(
             show(f"Training in {run}", stderr=True)
         ends = cloner.seconds + (seconds or math.inf)
         with on_interrupt(lambda: interrupted.append(True)):
-            for it in training.train(
+            for it in cloning.train(
                 cloner, run, lambda: any(interrupted) or cloner.epochs >= most or cloner.seconds >= ends
             ):
                 if isinstance(it, Clone):
@@ -73,24 +69,22 @@ def train(
         show(f"training folder: {run}")
         if interrupted:
             show_how_to_resume(["bc", "train", str(episodes)], run, ends - last.seconds, device, epochs=epochs)
-    raise typer.Exit(130 if interrupted else 0)
+    raise typer.Exit(INTERRUPTED if interrupted else 0)
 
 
 @app.command("eval")
 def evaluate(
     checkpoint: Annotated[Path, typer.Argument(metavar="CHECKPOINT", help="A clone's training or checkpoint folder.")],
     episodes: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Validate anew, on the held-out part of these episodes.")
+        Path | None,
+        typer.Option("--data", metavar="EPISODES_DIR", help="Validate anew, on the held-out part of these episodes."),
     ] = None,
-    opponent: Annotated[
-        list[str] | None,
-        typer.Option(metavar="POLICY", help="Repeatable. [default: scripted:idle and scripted:chaser]"),
-    ] = None,
-    matches: Annotated[int, typer.Option(min=0, max=100_000, help="Against each, in the simulator.")] = 50,
+    opponent: Annotated[list[str] | None, duels.opponent("scripted:idle and scripted:chaser", repeatable=True)] = None,
+    matches: Annotated[int, duels.matches(least=0)] = 50,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Each output beside its two baselines, and how the clone fights from the simulator's pixels."""
+    """Score a clone. Each output is set beside two baselines, and it fights from the simulator's pixels."""
     require_extra("pvp")
     from craftlab.combat.settings import Settings
     from craftlab.learning.cloning import simulated
@@ -106,7 +100,7 @@ def evaluate(
             figures, data = validate(clone.network, corpus.validation, None), corpus.summary
     results = [simulated.evaluate(clone, rival, matches, seed, Settings()) for rival in rivals]
     if as_json:
-        parts = {"validation": [it.model_dump() for it in figures], "matches": [it.model_dump() for it in results]}
+        parts = {"validation": [it.model_dump() for it in figures], "results": [it.model_dump() for it in results]}
         show_json({"id": clone.checkpoint.id, "data": data.model_dump(), **parts})
         return
     _show_figures(figures)

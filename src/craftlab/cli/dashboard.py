@@ -1,6 +1,5 @@
 """`craftlab dashboard`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -16,13 +15,11 @@ app = typer.Typer()
 @app.command()
 def dashboard(
     folder: Annotated[
-        Path | None, typer.Option("--dir", metavar="DIR", help="Where to find runs. [default: CRAFTLAB_HOME]")
+        Path | None, typer.Option("--dir", metavar="DIR", help="Where to find runs.", show_default="CRAFTLAB_HOME")
     ] = None,
-    host: Annotated[str, typer.Option(metavar="H", help="A private address of this machine.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="A private address of this machine.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8787,
-    token_file: Annotated[
-        Path | None, typer.Option(metavar="F", help="Made if missing. [default: CRAFTLAB_HOME/dashboard.token]")
-    ] = None,
+    token_file: Annotated[Path | None, options.token_file("dashboard")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Watch arenas, training, the league and NPC runs in a browser."""
@@ -32,7 +29,6 @@ def dashboard(
     def announce(link: str, shown: Path) -> None:
         if as_json:
             show_json({"url": link, "dir": shown})
-            sys.stdout.flush()
         else:
             show(f"Showing {shown} until Ctrl-C. Open ", (link, "bold"))
 

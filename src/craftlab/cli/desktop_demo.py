@@ -7,8 +7,8 @@ from pathlib import Path
 import typer
 
 from craftlab.cli.options import episodes_folder
-from craftlab.cli.output import show, show_json
-from craftlab.core.errors import InputError
+from craftlab.cli.output import keeping, show, show_json
+from craftlab.core.errors import INTERRUPTED, InputError
 from craftlab.core.signals import run_interruptibly
 from craftlab.desktop import displays
 from craftlab.desktop.duel.rounds import Round, duel
@@ -45,17 +45,20 @@ def run_demo(
             played.append(it)
             _tell(it, stderr=as_json)
 
-    with contextlib.suppress(KeyboardInterrupt), client.borrowed(plan, replace=replace) as desktop:
+    def so_far() -> dict[str, object]:
+        rows = [it.result.model_dump() | it.model_dump(exclude={"result"}) for it in played]
+        return {"rounds": rows, "episodes": [it.episode for it in played], "episodes_dir": folder}
+
+    with keeping(so_far), contextlib.suppress(KeyboardInterrupt), client.borrowed(plan, replace=replace) as desktop:
         run_interruptibly(play(desktop))
     ok = all(it.ok for it in played)
     status = "interrupted" if len(played) < rounds else "success" if ok else "failed"
     if as_json:
-        rows = [it.result.model_dump() | it.model_dump(exclude={"result"}) for it in played]
-        show_json({"status": status, "rounds": rows, "episodes": [it.episode for it in played], "out": folder})
+        show_json({"status": status, **so_far()})
     elif played:
         where = f" --dir {shlex.quote(str(folder))}" if out else ""
         show(f"The episodes are in {folder}. Watch them with: craftlab dashboard{where}")
-    raise typer.Exit({"success": 0, "failed": 1, "interrupted": 130}[status])
+    raise typer.Exit({"success": 0, "failed": 1, "interrupted": INTERRUPTED}[status])
 
 
 def _tell(it: Round, *, stderr: bool) -> None:

@@ -6,11 +6,13 @@ from pathlib import Path
 import typer
 
 from craftlab.cli.options import episodes_folder
-from craftlab.cli.output import show, show_json
-from craftlab.core.errors import InputError, shown
+from craftlab.cli.output import keeping, show, show_json
+from craftlab.core.errors import CraftlabError, InputError, SystemFault, shown
 from craftlab.core.extras import require_extra
 from craftlab.core.signals import until_interrupted
+from craftlab.desktop.recording.sealed import Sealed
 from craftlab.desktop.supervision import client
+from craftlab.desktop.supervision.driving import driving
 from craftlab.desktop.supervision.messages import StartRecording
 
 
@@ -20,26 +22,26 @@ def run_play(policy: str, instance: str, seconds: float | None, record: bool, ou
     if not Path(policy).is_dir():
         raise InputError(f"{shown(policy, 200)} is not a clone's folder. Only what `bc train` makes plays from pixels.")
     folder = episodes_folder(out)
-    with client.connect() as desktop:
+    sealed: Sealed | None = None
+    with client.connect() as desktop, keeping(lambda: {"episode": sealed and sealed.episode}):
         require_extra("pvp")
-        from craftlab.desktop import backends, playing
+        from craftlab.desktop import playing
         from craftlab.learning.cloning.playing import ClonePlayer
         from craftlab.learning.cloning.weights import load_clone
 
         clone = load_clone(Path(policy))
-        desktop.drive([instance])
-        status = desktop.status()
-        it = next(it for it in status.instances if it.id == instance)
-        assert it.target and it.settings
-        player = ClonePlayer(clone.network, it.settings)
-        with (
-            contextlib.closing(backends.open_capture(status.capabilities.capture, it.target)) as capture,
-            until_interrupted(seconds) as going,
-        ):
+        with driving(desktop, instance) as it, until_interrupted(seconds) as going:
+            player = ClonePlayer(clone.network, it.settings)
             recording = record and desktop.start_recording(StartRecording(out=folder, instances=[instance], fps=20))
-            show(f"{policy} plays {instance}. Ctrl-C stops it.", stderr=True)
-            played = playing.play(player, capture, lambda action: desktop.send({instance: action}), going)
             notes = {"policy": clone.named().model_dump()}
+            show(f"{policy} plays {instance}. Ctrl-C stops it.", stderr=True)
+            try:
+                played = playing.play(player, it.capture, it.send, going)
+            except Exception:  # such as an emergency stop, which seals the recording
+                with contextlib.suppress(CraftlabError):
+                    if recording and (sealed := desktop.stop_recording(recording, dict(notes))).episode:
+                        show(f"Recorded as {sealed.episode}", stderr=as_json)
+                raise
             sealed = desktop.stop_recording(recording, dict(notes)) if recording else None
     if as_json:
         show_json(played.model_dump() | {"episode": sealed and sealed.episode})
@@ -51,4 +53,4 @@ def run_play(policy: str, instance: str, seconds: float | None, record: bool, ou
             show(f"Recorded as {sealed.episode}")
     if sealed and sealed.ending != "stopped":
         show((f"The recording ended early ({sealed.ending}). {sealed.why}".strip(), "yellow"), stderr=True)
-        raise typer.Exit(3)
+        raise typer.Exit(SystemFault.exit_status)

@@ -6,20 +6,19 @@ from typing import Annotated
 
 import typer
 
+from craftlab.cli import options
 from craftlab.cli.output import show, show_json
 
-UnitDir = Annotated[
-    Path | None, typer.Option("--out", metavar="DIR", help="Where the unit goes. [default: ~/.config/systemd/user]")
-]
-Replace = Annotated[bool, typer.Option("--replace", help="Overwrite a unit that differs.")]
+UnitDir = Annotated[Path | None, options.out("~/.config/systemd/user")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Write over a unit that differs.")]
 
 
-def install(group: str, arguments: list[str], folder: Path | None, *, replace: bool, as_json: bool) -> None:
+def install(group: str, arguments: list[str], folder: Path | None, *, overwrite: bool, as_json: bool) -> None:
     from craftlab.core.units import install_unit
 
-    done = install_unit(f"craftlab-{group}", f"craftlab {group}", [group, *arguments], folder, replace=replace)
+    done = install_unit(f"craftlab-{group}", f"craftlab {group}", [group, *arguments], folder, overwrite=overwrite)
     if as_json:
-        show_json(done.model_dump())
+        show_json({"path": done.unit, "verified": done.verified})
         return
     show(f"Wrote {done.unit}. systemd-analyze {'accepts it' if done.verified else 'could not be run to check it'}.")
     show("To start it now and at every boot:")

@@ -1,20 +1,24 @@
 """`craftlab npc`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from craftlab.cli import models, options
+from craftlab.cli import npc_compare, options
+from craftlab.cli.failures import note_destination
+from craftlab.cli.options import runs
 from craftlab.cli.output import show, show_json
 from craftlab.core.extras import require_extra
 
-app = typer.Typer(help="Write, run and inspect NPC scenarios.", no_args_is_help=True)
+app = typer.Typer()
+app.add_typer(npc_compare.app)
 
 
 @app.command("list")
 def list_shipped(as_json: options.Json = False) -> None:
-    """The shipped scenarios."""
+    """List the shipped scenarios."""
     from craftlab.core.userfiles import UserFile
     from craftlab.npc.loading import SCHEMA_FILE, shipped
 
@@ -32,13 +36,18 @@ def list_shipped(as_json: options.Json = False) -> None:
 
 @app.command()
 def new(
-    file: Annotated[Path, typer.Argument(metavar="[FILE]")] = Path("scenario.yaml"), as_json: options.Json = False
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file.", callback=note_destination)] = Path(
+        "scenario.yaml"
+    ),
+    as_json: options.Json = False,
 ) -> None:
     """Write a commented starter scenario."""
     from craftlab.npc.loading import write_starter
 
     path = write_starter(file)
-    show_json({"path": path}) if as_json else show(f"Wrote {path}. Run it with: craftlab npc run {path}")
+    show_json({"path": path}) if as_json else show(
+        f"Wrote {path}. Run it with: craftlab npc run {shlex.quote(str(path))}"
+    )
 
 
 @app.command()
@@ -55,46 +64,14 @@ def validate(scenario: options.ScenarioName, as_json: options.Json = False) -> N
 
 
 @app.command()
-def run(
-    context: typer.Context,
-    scenario: options.ScenarioName,
-    server: options.Server = "embedded",
-    out: options.Out = None,
-    seed: options.Seed = 0,
-    model: models.Model = None,
-    base_url: models.BaseUrl = None,
-    call_mode: models.CallMode = None,
-    temperature: models.Temperature = None,
-    timeout: models.Timeout = None,
-    reply_tokens: models.ReplyTokens = None,
-    price: models.Price = None,
-    keys: models.Keys = None,
-    max_calls: models.MaxCalls = None,
-    max_tokens: models.MaxTokens = None,
-    max_cost: models.MaxCost = None,
-    max_seconds: models.MaxSeconds = None,
-    memory: options.MemoryDir = None,
-    until_stopped: options.UntilStopped = False,
-    owner: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A player who may give orders. Repeatable.")
-    ] = None,
-    allow: options.Allow = None,
-    version: options.Version = None,
-    jar: options.Jar = None,
-    accept_eula: options.AcceptEula = False,
-    rcon_port: options.RconPort = None,
-    rcon_password_file: options.RconPasswordFile = None,
-    allow_setup: options.AllowSetup = False,
-    origin: options.Origin = None,
-    as_json: options.Json = False,
-) -> None:
-    """Run a scenario, and leave its evidence in a folder."""
-    from craftlab.cli.planning import plan_run
-    from craftlab.cli.telling import show_verdict, summary
+@runs.with_flags
+def run(context: typer.Context, scenario: options.ScenarioName, as_json: options.Json = False) -> None:
+    """Run a scenario, and leave its evidence in a folder. Exit status 1 if a check fails."""
+    from craftlab.cli.npc_views import show_verdict, summary
     from craftlab.core.signals import run_interruptibly
     from craftlab.npc.run import run_scenario
 
-    finished = run_interruptibly(run_scenario(plan_run(context, stderr=as_json)))
+    finished = run_interruptibly(run_scenario(runs.plan(context, stderr=as_json)))
     show_json(summary(finished)) if as_json else show_verdict(finished.transcript, finished.folder)
     raise typer.Exit(finished.exit_status)
 
@@ -103,12 +80,15 @@ def run(
 def show_run(
     folder: options.RunDir,
     html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the dashboard's view of it as one new file.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write the dashboard's view of it as one new file.", callback=note_destination
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Tell a run's story from its events, also if it was killed."""
-    from craftlab.cli.telling import show_verdict, storyteller
+    from craftlab.cli.npc_views import show_verdict, storyteller
     from craftlab.npc.events import read_events
     from craftlab.npc.transcript import read_scenario, transcribe
 

@@ -5,10 +5,14 @@ import functools
 import io
 import json
 import logging
+import os
 import sys
 import unicodedata
 import warnings
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
+
+from craftlab.cli.failures import NO_ROOM
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -17,6 +21,8 @@ if TYPE_CHECKING:
 
 _STATE_STYLES = {"ok": "green", "failed": "bold red", "absent": "yellow", "skipped": "yellow"}
 _reports: list[object] = []
+_so_far: dict[str, object] = {}
+_lost: list[OSError] = []
 
 
 def show_progress() -> None:
@@ -46,27 +52,60 @@ def show(*parts: str | tuple[str, str], stderr: bool = False) -> None:
     from rich.text import Text
 
     pairs = [(part, "") if isinstance(part, str) else part for part in parts]
-    with contextlib.suppress(OSError):  # a closed terminal must not cost a run its evidence
+    with _printing(stderr=stderr):
         console(stderr).print(Text.assemble(*((_inert(text), style) for text, style in pairs)))
+
+
+@contextlib.contextmanager
+def _printing(*, stderr: bool) -> Iterator[None]:
+    """A closed terminal or a full disk must not cost a run its evidence, so it goes on."""
+    try:
+        yield
+    except OSError as error:
+        if not stderr and error.errno in NO_ROOM:
+            _lost[:] = [error]
+
+
+def finish() -> OSError | None:
+    """Gives the reason if some of standard output found no room."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with _printing(stderr=stream is sys.stderr):
+            try:
+                stream.flush()
+            except OSError:  # Python would try again as it exits, and complain
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+                raise
+    return _lost[0] if _lost else None
 
 
 def _inert(text: str) -> str:
     return "".join("?" if unicodedata.category(c) in ("Cc", "Cs") and c != "\n" else c for c in text)
 
 
-def show_json(report: object) -> None:
+def show_json(report: Mapping[str, object]) -> None:
     _reports.append(report)
-    print(json.dumps(report, default=str))
+    with _printing(stderr=False):
+        print(json.dumps(report, default=str), flush=True)
 
 
-def ensure_json(error: str) -> None:
+@contextlib.contextmanager
+def keeping(so_far: Callable[[], Mapping[str, object]]) -> Iterator[None]:
+    """If this ends in an error, the error's JSON also tells of the work that was finished."""
+    try:
+        yield
+    except BaseException:
+        _so_far.update(so_far())
+        raise
+
+
+def ensure_json(**ending: str) -> None:
     if "--json" in sys.argv and not _reports:
-        show_json({"status": "error", "error": error})
+        show_json(_so_far | ending)
 
 
 def report_error(message: str) -> None:
     show((message, "red"), stderr=True)
-    ensure_json(message)
+    ensure_json(status="error", error=message)
 
 
 def show_diagnosis(diagnosis: "Diagnosis") -> None:

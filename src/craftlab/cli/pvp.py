@@ -5,38 +5,29 @@ from typing import Annotated
 
 import typer
 
-from craftlab.cli import duels, league, options, train
+from craftlab.cli import options, pvp_league, pvp_train
+from craftlab.cli.options import duels
 from craftlab.cli.output import show, show_json
 from craftlab.core.extras import require_extra
 
-app = typer.Typer(help="Simulate, train and rank 1v1 fighters.", no_args_is_help=True)
-app.add_typer(train.app)
-app.add_typer(league.app)
+app = typer.Typer()
+app.add_typer(pvp_train.app)
+app.add_typer(pvp_league.app)
 
 
 @app.command("eval")
+@options.including(duels.rules)
 def evaluate(
     context: typer.Context,
     policy: duels.Policy,
-    opponent: Annotated[str, typer.Option(metavar="POLICY", help="Whom it fights.")] = "scripted:veteran",
-    matches: Annotated[int, typer.Option(min=1, max=1_000_000, help="Played in side-swapped pairs.")] = 1000,
+    opponent: Annotated[str, duels.opponent()] = "scripted:veteran",
+    matches: Annotated[int, duels.matches(least=1)] = 1000,
     seed: options.Seed = 0,
-    latency_ms: Annotated[
-        float | None, typer.Option(metavar="N", help="The round trip, 0 to 200. [default: 0]")
-    ] = None,
-    weapon: duels.Weapon = None,
-    armour: duels.Armour = None,
-    shield: duels.Shield = None,
-    sharpness: duels.Sharpness = None,
-    knockback: duels.Knockback = None,
-    protection: duels.Protection = None,
-    arena_size: duels.ArenaSize = None,
-    match_seconds: duels.MatchSeconds = None,
-    regeneration: duels.Regeneration = None,
+    latency_ms: duels.Latency = None,
     ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play matches in the simulator, on seeds that training never draws."""
+    """Play matches in the simulator. They come in side-swapped pairs, on seeds that training never draws."""
     settings = duels.settings(context)
     require_extra("pvp")
     from craftlab.core.cluster import open_cluster
@@ -60,7 +51,7 @@ def evaluate(
 
 @app.command()
 def trace(
-    file: Annotated[Path, typer.Argument(metavar="FILE.csv", help="A recording of a client's movement.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV recording of a client's movement.")],
     as_json: options.Json = False,
 ) -> None:
     """Replay recorded input through the simulator. Exit status 1 if a recorded value differs in any bit."""

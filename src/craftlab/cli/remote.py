@@ -1,8 +1,6 @@
 """`craftlab remote`."""
 
 import contextlib
-import json
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,35 +8,34 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from craftlab.cli import options, remote_views
-from craftlab.cli.output import console, show, show_json
-from craftlab.cli.worker import DEFAULT_ADDRESS, token_path
-from craftlab.core.errors import InputError, shown
+from craftlab.cli.options import MOST, clients, training
+from craftlab.cli.output import show, show_json
+from craftlab.cli.remote_metrics import follow_metrics
+from craftlab.cli.worker import DEFAULT_ADDRESS, TokenFile
+from craftlab.core.errors import InputError
 from craftlab.core.extras import require_extra
 
 if TYPE_CHECKING:
     from craftlab.worker.client import Remote
 
-app = typer.Typer(no_args_is_help=True)
+app = typer.Typer()
 
-_MOST = 2**31 - 1
 
-Run = Annotated[str, typer.Argument(metavar="[RUN]", help="An id from `runs`.", show_default=False)]
+Run = Annotated[str, typer.Argument(metavar="RUN", help="An id from `runs`.", show_default=False)]
 
 
 @app.callback()
 def remote(
     context: typer.Context,
     address: Annotated[
-        str, typer.Option(metavar="HOST:PORT", envvar="CRAFTLAB_WORKER", help="A private address.")
+        str,
+        typer.Option(metavar="HOST:PORT", envvar="CRAFTLAB_WORKER", help="Where the worker is. It must be private."),
     ] = DEFAULT_ADDRESS,
-    token_file: Annotated[
-        Path | None, typer.Option(metavar="F", help="A copy of the worker's. [default: CRAFTLAB_HOME/worker.token]")
-    ] = None,
+    token_file: TokenFile = None,
     tls_ca: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Use TLS, and trust this PEM certificate alone.")
     ] = None,
 ) -> None:
-    """Drive a worker from another machine."""
     context.obj = address, token_file, tls_ca
 
 
@@ -49,7 +46,7 @@ def _connected(context: typer.Context) -> Iterator["Remote"]:
 
     address, token_file, tls_ca = context.obj
     try:
-        with connect(address, token_path(token_file), tls_ca) as worker:
+        with connect(address, options.token_path(token_file, "worker"), tls_ca) as worker:
             yield worker
     except UnicodeEncodeError:
         raise InputError("An argument is not valid UTF-8 text.") from None
@@ -69,38 +66,28 @@ def _call(
 
 @app.command()
 def capabilities(context: typer.Context, as_json: options.Json = False) -> None:
-    """The worker's GPUs, back ends and input isolation."""
+    """Show the worker's GPUs, back ends and input isolation."""
     _call(context, "GetCapabilities", remote_views.capabilities, as_json=as_json)
 
 
 @app.command()
 def instances(context: typer.Context, as_json: options.Json = False) -> None:
-    """Its game clients."""
+    """List its game clients."""
     _call(context, "GetDesktop", remote_views.desktop, as_json=as_json)
 
 
 @app.command()
+@options.including(clients.launching)
 def launch(
     context: typer.Context,
-    instances: Annotated[int, typer.Option(min=1, max=8, help="How many clients.")] = 1,
-    launcher: Annotated[str | None, typer.Option(metavar="NAME", help="luanti or prism. [default: luanti]")] = None,
-    server: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="As the worker sees it.")] = None,
-    display: Annotated[str | None, typer.Option(metavar="KIND", help="auto, x11, sway or shared.")] = None,
-    size: Annotated[str | None, typer.Option(metavar="WxH", help="Of each window. [default: 640x360]")] = None,
-    fps: Annotated[int | None, typer.Option(min=10, max=120, help="The most that a client draws.")] = None,
-    account: Annotated[list[str] | None, typer.Option(metavar="NAME", help="For prism: one for each client.")] = None,
-    offline: Annotated[bool, typer.Option("--offline", help="For prism: names for offline mode.")] = False,
-    replace: Annotated[bool, typer.Option("--replace", help="Stop those that are up, and clear the latch.")] = False,
+    instances: clients.Instances = 1,
+    replace: clients.Replace = False,
     as_json: options.Json = False,
 ) -> None:
-    """Start clients, as `desktop up` does, or add to those that are up."""
-    sides = {}
-    if size is not None:
-        if not (found := re.fullmatch(r"([0-9]{1,5})[x×]([0-9]{1,5})", size.strip().lower())):  # noqa: RUF001
-            raise InputError(f"--size takes a width and a height, such as 640x360, not {shown(size)}.")
-        sides = {"width": int(found[1]), "height": int(found[2])}
-    game = {"launcher": launcher, "server": server, "accounts": account, "offline": offline}
-    fields = {"instances": instances, "replace": replace, "display": display, "fps": fps, **game, **sides}
+    """Start clients, or add to those that are up."""
+    fields = {name: value for name, value in context.params.items() if name != "as_json"}
+    if (size := fields.pop("size")) is not None:
+        fields["width"], fields["height"] = clients.read_size(size)
     _call(context, "Launch", remote_views.desktop, as_json=as_json, **fields)
 
 
@@ -113,11 +100,9 @@ def down(context: typer.Context, as_json: options.Json = False) -> None:
 @app.command("record-start")
 def record_start(
     context: typer.Context,
-    instance: Annotated[list[str] | None, typer.Option(metavar="ID", help="Repeatable. [default: all]")] = None,
-    fps: Annotated[int | None, typer.Option(min=1, max=120, help="The most that are kept. [default: 30]")] = None,
-    max_height: Annotated[
-        int | None, typer.Option(min=64, max=_MOST, metavar="N", help="Taller frames are shrunk. [default: 720]")
-    ] = None,
+    instance: clients.Recorded = None,
+    fps: clients.Fps = 30,
+    max_height: clients.MaxHeight = 720,
     as_json: options.Json = False,
 ) -> None:
     """Record clients, until `record-stop`."""
@@ -128,7 +113,9 @@ def record_start(
 @app.command("record-stop")
 def record_stop(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="[ID]", help="[default: the open one]", show_default=False)] = "",
+    name: Annotated[
+        str, typer.Argument(metavar="RECORDING", help="An id from `record-start`.", show_default="the open one")
+    ] = "",
     as_json: options.Json = False,
 ) -> None:
     """Seal a recording. The episode stays on the worker."""
@@ -137,7 +124,7 @@ def record_stop(
 
 @app.command()
 def episodes(context: typer.Context, as_json: options.Json = False) -> None:
-    """Its episodes. Recordings that a crash left are sealed first."""
+    """List its episodes. Recordings that a crash left are sealed first."""
     _call(context, "ListEpisodes", remote_views.episodes, as_json=as_json)
 
 
@@ -146,15 +133,14 @@ def download(
     context: typer.Context,
     name: Annotated[str, typer.Argument(metavar="ID", help="An episode, a run, champion or champion:N.")],
     checkpoint: Annotated[
-        int | None, typer.Option(min=0, max=_MOST, metavar="UPDATES", help="Of a run. [default: its latest]")
+        int | None,
+        typer.Option(min=0, max=MOST, metavar="UPDATES", help="Which of a run's.", show_default="its latest"),
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The folder to add it to. [default: CRAFTLAB_HOME/downloads]")
-    ] = None,
-    max_gb: Annotated[float, typer.Option(min=0, metavar="N", help="Refuse one that is larger.")] = 100,
+    out: Annotated[Path | None, options.out("CRAFTLAB_HOME/downloads")] = None,
+    max_gb: Annotated[float, options.max_gb()] = 100,
     as_json: options.Json = False,
 ) -> None:
-    """Copy an episode or a checkpoint here, and check it against its seal."""
+    """Copy an episode or a checkpoint here. It is checked against its seal."""
     with _connected(context) as worker:
         from craftlab.core.paths import home
         from craftlab.worker.receiving import GB
@@ -172,25 +158,21 @@ def download(
 @app.command("train-start")
 def train_start(
     context: typer.Context,
-    method: Annotated[str, typer.Argument(metavar="[METHOD]", help="ppo, or bc for cloning.", show_default=False)] = "",
-    resume: Annotated[str | None, typer.Option(metavar="RUN", help="Continue this run.")] = None,
-    seconds: Annotated[float | None, typer.Option(metavar="N", help="Train for this long.")] = None,
-    updates: Annotated[int | None, typer.Option(min=1, max=_MOST, metavar="N", help="For ppo: in all.")] = None,
-    epochs: Annotated[int | None, typer.Option(min=1, max=_MOST, metavar="N", help="For bc: in all.")] = None,
-    seed: Annotated[int | None, typer.Option(min=0, max=_MOST, metavar="N", help="[default: 0]")] = None,
-    device: Annotated[str | None, typer.Option(metavar="D", help="cpu, cuda, mps or auto.")] = None,
+    method: Annotated[str, typer.Argument(metavar="METHOD", help="ppo, or bc for cloning.", show_default=False)] = "",
+    resume: Annotated[str | None, training.resume("RUN")] = None,
+    seconds: Annotated[float | None, options.seconds("as for `pvp train` and `bc train`")] = None,
+    updates: training.Updates = None,
+    epochs: training.Epochs = None,
+    seed: training.Seed = None,
+    device: training.Device = "cpu",
     episode: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="For bc: learn from this. Repeatable. [default: all]")
+        list[str] | None, typer.Option(metavar="ID", help="Clone from this. Repeatable.", show_default="all")
     ] = None,
-    origin: Annotated[
-        str | None, typer.Option("--from", metavar="POLICY", help="For ppo: begin from this run or name.")
-    ] = None,
-    opponent: Annotated[
-        list[str] | None, typer.Option(metavar="POLICY", help="For ppo: a run or a name to train against. Repeatable.")
-    ] = None,
+    origin: training.Origin = None,
+    opponent: training.Opponents = None,
     as_json: options.Json = False,
 ) -> None:
-    """Start `pvp train` or `bc train` on the worker, or resume a run."""
+    """Start `pvp train` or `bc train`, or resume a run."""
     if not (method or resume):
         raise InputError("Give a method, ppo or bc, or a run to --resume.")
     limits = {"seconds": seconds, "updates": updates, "epochs": epochs}
@@ -201,13 +183,13 @@ def train_start(
 
 @app.command("train-stop")
 def train_stop(context: typer.Context, run: Run = "", as_json: options.Json = False) -> None:
-    """Have a run write a checkpoint and stop; by default, the one that is training."""
+    """Have a run write a checkpoint and stop. By default, the one that is training."""
     _call(context, "StopTraining", remote_views.run, as_json=as_json, id=run)
 
 
 @app.command()
 def runs(context: typer.Context, as_json: options.Json = False) -> None:
-    """Its training runs, and their checkpoints."""
+    """List its training runs, and their checkpoints."""
     _call(context, "ListRuns", remote_views.runs, as_json=as_json)
 
 
@@ -215,46 +197,22 @@ def runs(context: typer.Context, as_json: options.Json = False) -> None:
 def metrics(
     context: typer.Context,
     run: Run = "",
-    after: Annotated[int | None, typer.Option(min=0, max=_MOST, metavar="UPDATE", help="Only later lines.")] = None,
+    after: Annotated[int | None, typer.Option(min=0, max=MOST, metavar="UPDATE", help="Only later lines.")] = None,
     follow: Annotated[bool, typer.Option(help="Go on until the run ends.")] = True,
-    patience: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to try to reconnect.")] = 60,
     as_json: options.Json = False,
 ) -> None:
-    """Print the lines of a run's metrics.jsonl; by default, the newest run's. Exit status 1 if it failed."""
+    """Print the lines of a run's metrics.jsonl. By default, the newest run's. Exit status 1 if it failed."""
     with _connected(context) as worker:
-        from craftlab.worker.joining import Joiner, Rewind
-
-        joiner, status = Joiner(run, after), 0
-        lines: list[tuple[int, str]] = []
-        try:
-            for item in worker.metrics(joiner, follow=follow, patience=patience):
-                if isinstance(item, Rewind):
-                    lines = [line for line in lines if item.after is not None and line[0] <= item.after]
-                    show(f"The run was resumed, so its lines after update {item.after or 0} are void.", stderr=True)
-                elif as_json:
-                    lines.append((item.update, item.json))
-                else:
-                    show(item.json)
-                    if console(False).quiet:  # its reader has gone, as `head` does
-                        break
-        except KeyboardInterrupt:
-            status = 130
-    if as_json:
-        where = {"run": joiner.run, "state": joiner.state, "why": joiner.why, "settled": joiner.settled}
-        show_json(where | {"lines": [json.loads(text) for _, text in lines]})
-    else:
-        later = "" if joiner.settled is None else f" To go on without a gap: --after {joiner.settled}"
-        show(f"{joiner.run}: {joiner.state}. {joiner.why}".strip() + later, stderr=True)
-    raise typer.Exit(status or int(joiner.state == "failed"))
+        follow_metrics(worker, run, after, follow=follow, as_json=as_json)
 
 
 @app.command()
 def league(context: typer.Context, as_json: options.Json = False) -> None:
-    """Its champions, and the attempts to become one."""
+    """List its champions, and the attempts to become one."""
     _call(context, "GetLeague", remote_views.league, as_json=as_json)
 
 
 @app.command("emergency-stop")
 def emergency_stop(context: typer.Context, as_json: options.Json = False) -> None:
-    """Release every key and button, seal the recordings and stop the clients. Training goes on."""
+    """Release all input at once. It seals the recordings and stops the clients; training goes on."""
     _call(context, "EmergencyStop", remote_views.latched, as_json=as_json)

@@ -1,63 +1,53 @@
 """`craftlab server`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from craftlab.cli import installing, options
+from craftlab.cli.options import servers
 from craftlab.cli.output import show, show_diagnosis, show_json
 
-app = typer.Typer(help="Keep a server running, or check one.", no_args_is_help=True)
+app = typer.Typer()
 
-Kind = Annotated[str, typer.Option(metavar="KIND", help="embedded, jar or docker.")]
+
+def _kept(
+    server: servers.StartedServer = "embedded", listen: options.Listen = "127.0.0.1", allow: servers.Allow = None
+) -> None:
+    """Which server to keep."""
 
 
 @app.command()
+@options.including(_kept, servers.official)
 def up(
     context: typer.Context,
-    server: Kind = "embedded",
-    listen: options.Listen = "127.0.0.1",
-    allow: options.Allow = None,
-    version: options.Version = None,
-    jar: options.Jar = None,
-    accept_eula: options.AcceptEula = False,
     foreground: Annotated[bool, typer.Option("--foreground", help="Stay until it stops; Ctrl-C stops it.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Start a server in the background, until `server down`. The port is a free one unless you give it."""
     from craftlab.server import keeper
 
-    def tell() -> None:
-        status(as_json)
-        sys.stdout.flush()
-
-    choice = options.server_choice(context, jar=jar and jar.resolve())
+    choice = servers.server_choice(context)
     if foreground:
-        keeper.hold(choice, tell)
+        keeper.hold(choice, lambda: status(as_json))
     else:
         keeper.up(choice)
-        tell()
+        status(as_json)
 
 
 @app.command()
+@options.including(_kept, servers.official)
 def install(
     context: typer.Context,
-    server: Kind = "embedded",
-    listen: options.Listen = "127.0.0.1",
-    allow: options.Allow = None,
-    version: options.Version = None,
-    jar: options.Jar = None,
-    accept_eula: options.AcceptEula = False,
     out: installing.UnitDir = None,
-    replace: installing.Replace = False,
+    overwrite: installing.Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
     """Write a systemd user unit that keeps this server up. The port is 25565 unless you give it."""
     from craftlab.server import keeper
 
-    arguments = keeper.arguments(options.server_choice(context, jar=jar and jar.resolve()))
-    installing.install("server", ["up", "--foreground", *arguments], out, replace=replace, as_json=as_json)
+    arguments = keeper.arguments(servers.server_choice(context))
+    installing.install("server", ["up", "--foreground", *arguments], out, overwrite=overwrite, as_json=as_json)
 
 
 @app.command()
@@ -74,7 +64,7 @@ def status(as_json: options.Json = False) -> None:
     address = require_private(kept.address)
     answer = run_interruptibly(ping(address))
     if as_json:
-        where = {"kind": kept.kind, "address": address, "host": address.host, "port": address.port}
+        where = {"server": kept.kind, "address": address, "host": address.host, "port": address.port}
         show_json({"running": True, **where, **answer.model_dump()})
     else:
         show(
@@ -92,36 +82,28 @@ def down(as_json: options.Json = False) -> None:
 
     kept = KEEPER.stop()
     if as_json:
-        show_json({"running": False, "stopped": kept and kept.address})
+        show_json({"running": False, "stopped": bool(kept), "address": kept and kept.address})
     else:
         show(f"Stopped the {kept.kind} server at {kept.address}." if kept else "No server was up.")
 
 
 @app.command()
+@options.including(servers.official, servers.existing)
 def check(
     context: typer.Context,
-    server: Annotated[
-        str | None, typer.Option(metavar="KIND", help="As for `npc run`. [default: the kept server, or else embedded]")
-    ] = None,
-    version: options.Version = None,
-    jar: options.Jar = None,
-    accept_eula: options.AcceptEula = False,
-    rcon_port: options.RconPort = None,
-    rcon_password_file: options.RconPasswordFile = None,
-    allow_setup: options.AllowSetup = False,
-    origin: options.Origin = None,
+    server: Annotated[str | None, servers.server("the kept one, or else embedded")] = None,
     out: options.Out = None,
     combat: Annotated[bool, typer.Option(help="Also measure melee against the simulator.")] = True,
     as_json: options.Json = False,
 ) -> None:
-    """Try each primitive with two bots, CheckA and CheckB, and print what works."""
+    """Try each primitive, and print what works. The bots are CheckA and CheckB. Exit status 1 if one fails."""
     from craftlab.core.signals import run_interruptibly
     from craftlab.diagnose.server_check import check_server
     from craftlab.server.kept import read_kept
 
-    choice = options.server_choice(context, server=server or (kept.address if (kept := read_kept()) else None))
+    choice = servers.server_choice(context, server=server or (kept.address if (kept := read_kept()) else None))
     show(f"Checking {choice.server} with two bots...", stderr=True)
-    diagnosis, run = run_interruptibly(check_server(choice, origin, out, combat))
+    diagnosis, run = run_interruptibly(check_server(choice, context.params["origin"], out, combat))
     if as_json:
         show_json(diagnosis.model_dump() | {"run_dir": run.folder})
     else:

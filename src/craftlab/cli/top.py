@@ -3,7 +3,8 @@
 import typer
 
 from craftlab.cli import options
-from craftlab.cli.output import show, show_diagnosis, show_json
+from craftlab.cli.output import keeping, show, show_diagnosis, show_json
+from craftlab.core.errors import INTERRUPTED
 
 app = typer.Typer()
 
@@ -13,14 +14,18 @@ PROBES = ("agent_loop", "mutual_interaction")
 @app.command()
 def demo(out: options.Out = None, as_json: options.Json = False) -> None:
     """Watch both shipped probes on the embedded server."""
-    from craftlab.cli.telling import show_verdict, storyteller, summary
+    from craftlab.cli.npc_views import show_verdict, storyteller, summary
     from craftlab.core.signals import run_interruptibly
     from craftlab.npc.loading import load_scenario, shipped
     from craftlab.npc.run import Plan, Run, run_scenario
     from craftlab.server.choice import EMBEDDED_VERSION
 
-    async def run_probes() -> list[Run]:
-        runs: list[Run] = []
+    runs: list[Run] = []
+
+    def so_far() -> dict[str, object]:
+        return {"runs": [{"name": run.transcript.probe, **summary(run)} for run in runs]}
+
+    async def run_probes() -> None:
         for name in PROBES:
             scenario = await load_scenario(str(shipped()[name]), game_version=EMBEDDED_VERSION)
             watcher = storyteller(scenario, stderr=as_json)
@@ -28,23 +33,21 @@ def demo(out: options.Out = None, as_json: options.Json = False) -> None:
             show(stderr=as_json)
             if runs[-1].interrupted:
                 break
-        return runs
 
-    runs = run_interruptibly(run_probes())
+    with keeping(so_far):
+        run_interruptibly(run_probes())
     worst = max(runs, key=lambda run: run.exit_status)
     if as_json:
-        show_json(
-            {"status": worst.transcript.final.status, "runs": {run.transcript.probe: summary(run) for run in runs}}
-        )
+        show_json({"status": worst.transcript.final.status, **so_far()})
     else:
         for run in runs:
             show_verdict(run.transcript, run.folder)
-    raise typer.Exit(130 if runs[-1].interrupted else worst.exit_status)
+    raise typer.Exit(INTERRUPTED if runs[-1].interrupted else worst.exit_status)
 
 
 @app.command()
 def doctor(as_json: options.Json = False) -> None:
-    """What is installed, what is missing, and the remedy."""
+    """Say what is installed, what is missing, and the remedy. Exit status 1 if a needed part fails."""
     from craftlab.core.signals import run_interruptibly
     from craftlab.diagnose.doctor import examine
 

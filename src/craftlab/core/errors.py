@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
+
 
 class CraftlabError(Exception):
     """The message names the cause and, where there is one, the remedy."""

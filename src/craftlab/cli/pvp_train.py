@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from craftlab.cli import duels, options
-from craftlab.cli.output import console, show, show_json
-from craftlab.core.errors import InputError
+from craftlab.cli import options
+from craftlab.cli.options import duels, training
+from craftlab.cli.output import console, keeping, show, show_json
+from craftlab.core.errors import INTERRUPTED
 from craftlab.core.extras import require_extra
 
 if TYPE_CHECKING:
@@ -20,51 +21,34 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-DEFAULT_SECONDS = 300
 _LINE_SECONDS = 5
 
 
 @app.command()
+@options.including(duels.rules)
 def train(
     context: typer.Context,
     out: options.Out = None,
-    seconds: Annotated[
-        float | None, typer.Option(metavar="N", help=f"Train for this long. [default: {DEFAULT_SECONDS}, or --updates]")
-    ] = None,
-    updates: Annotated[int | None, typer.Option(min=1, help="Stop when the run has made this many in all.")] = None,
-    seed: options.RunSeed = None,
-    resume: options.Resume = None,
-    origin: Annotated[str | None, typer.Option("--from", metavar="POLICY", help="Begin from its weights.")] = None,
-    opponent: Annotated[
-        list[str] | None, typer.Option(metavar="POLICY", help="Train against this in place of the pool. Repeatable.")
-    ] = None,
-    device: options.Device = "cpu",
-    latency_ms: Annotated[
-        float | None, typer.Option(metavar="N", help="The round trip. [default: drawn for each match, 0 to 200]")
-    ] = None,
-    weapon: duels.Weapon = None,
-    armour: duels.Armour = None,
-    shield: duels.Shield = None,
-    sharpness: duels.Sharpness = None,
-    knockback: duels.Knockback = None,
-    protection: duels.Protection = None,
-    arena_size: duels.ArenaSize = None,
-    match_seconds: duels.MatchSeconds = None,
-    regeneration: duels.Regeneration = None,
+    seconds: Annotated[float | None, options.seconds(f"{training.PPO_SECONDS}, or --updates")] = None,
+    updates: training.Updates = None,
+    seed: training.Seed = None,
+    resume: training.Resume = None,
+    origin: training.Origin = None,
+    opponent: training.Opponents = None,
+    device: training.Device = "cpu",
+    latency_ms: Annotated[float | None, duels.latency("drawn for each match")] = None,
     ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
     """Train a planner with PPO. Ctrl-C writes a checkpoint and stops."""
-    if seconds is not None and not 0 < seconds < math.inf:
-        raise InputError(f"--seconds must be a number above 0, not {seconds:g}.")
-    allowed = seconds or (math.inf if updates else DEFAULT_SECONDS)
+    allowed = seconds or (math.inf if updates else training.PPO_SECONDS)
     duels.settings(context)  # a wrong one is refused before the slow imports
     require_extra("pvp")
     from craftlab.core.cluster import open_cluster
     from craftlab.core.signals import on_interrupt
-    from craftlab.learning import training
     from craftlab.learning.checkpoints import checkpoint_name
     from craftlab.learning.requests import Request
+    from craftlab.learning.training import train as learn
 
     request = Request(out, resume, seed, duels.given_settings(context), origin, opponent or [], device)
     interrupted = False
@@ -80,8 +64,8 @@ def train(
         trainer, run = request.open(cluster)
         began = trainer.seconds
         show(f"Training in {run}", stderr=True)
-        with on_interrupt(interrupt):
-            events = training.train(trainer, run, lambda: interrupted or share_done() >= 1)
+        with on_interrupt(interrupt), keeping(lambda: {"run_dir": run}):
+            events = learn(trainer, run, lambda: interrupted or share_done() >= 1)
             last = _watch((event, share_done()) for event in events)
     if as_json:
         where = {"run_dir": run, "checkpoint": run / checkpoint_name(last.updates), "interrupted": interrupted}
@@ -90,7 +74,7 @@ def train(
         _show_result(last, run)
         if interrupted:
             show_how_to_resume(["pvp", "train"], run, began + allowed - last.seconds, device, updates=updates, ray=ray)
-    raise typer.Exit(130 if interrupted else 0)
+    raise typer.Exit(INTERRUPTED if interrupted else 0)
 
 
 def show_how_to_resume(

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from craftlab.cli import models, options
+from craftlab.cli import options
+from craftlab.cli.options import models, servers
 from craftlab.cli.output import show, show_json
 
 if TYPE_CHECKING:
@@ -12,26 +13,22 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-FreshServer = Annotated[str, typer.Option(metavar="KIND", help="embedded, jar or docker.")]
-
 
 @app.command()
+@options.including(servers.official)
 def replay(
     context: typer.Context,
     folder: options.RunDir,
-    server: FreshServer = "embedded",
     out: options.Out = None,
-    version: options.Version = None,
-    jar: options.Jar = None,
-    accept_eula: options.AcceptEula = False,
+    server: servers.StartedServer = "embedded",
     as_json: options.Json = False,
 ) -> None:
     """Make a run's recorded decisions again, with no model. Exit status 1 if a result or the verdict differs."""
-    from craftlab.cli.telling import show_verdict, storyteller, summary
+    from craftlab.cli.npc_views import show_verdict, storyteller, summary
     from craftlab.core.signals import run_interruptibly
     from craftlab.npc.replaying import replay
 
-    choice = options.server_choice(context)
+    choice = servers.server_choice(context)
     comparison, run = run_interruptibly(replay.replay(folder, choice, out, lambda s: storyteller(s, stderr=as_json)))
     if as_json:
         show_json(summary(run) | comparison.model_dump())
@@ -46,30 +43,20 @@ def replay(
 
 
 @app.command("eval")
+@options.including(models.settings, servers.official)
 def evaluate(
     context: typer.Context,
     scenarios: Annotated[
-        list[str], typer.Argument(metavar="SCENARIO...", help="Files, names from `npc list`, or `tasks` for the suite.")
+        list[str], typer.Argument(metavar="SCENARIO", help="Files, names from `npc list`, or `tasks` for the suite.")
     ],
-    model: models.Models = None,
-    repeats: Annotated[int, typer.Option(min=1, max=10_000, help="Runs of each scenario by each model.")] = 5,
+    repeats: Annotated[
+        int, typer.Option(metavar="N", min=1, max=10_000, help="Runs of each scenario by each model.")
+    ] = 5,
     out: options.Out = None,
     seed: options.Seed = 0,
-    base_url: models.BaseUrl = None,
-    call_mode: models.CallMode = None,
-    temperature: models.Temperature = None,
-    timeout: models.Timeout = None,
-    reply_tokens: models.ReplyTokens = None,
-    price: models.Price = None,
-    keys: models.Keys = None,
-    max_calls: models.MaxCalls = None,
-    max_tokens: models.MaxTokens = None,
-    max_cost: models.MaxCost = None,
-    server: FreshServer = "embedded",
-    version: options.Version = None,
-    jar: options.Jar = None,
-    accept_eula: options.AcceptEula = False,
     ray: options.Ray = None,
+    server: servers.StartedServer = "embedded",
+    model: models.Models = None,
     as_json: options.Json = False,
 ) -> None:
     """Compare models on scenarios, in lockstep. To resume, repeat the command with the same --out."""
@@ -79,7 +66,7 @@ def evaluate(
     from craftlab.npc.loading import load_scenario, with_tasks
     from craftlab.npc.story import spending
 
-    choice, (chosen, trust) = options.server_choice(context), models.chosen_models(context)
+    choice, (chosen, trust) = servers.server_choice(context), models.chosen_models(context)
     loaded = [
         run_interruptibly(load_scenario(name, game_version=choice.expected_version)) for name in with_tasks(scenarios)
     ]
@@ -87,7 +74,7 @@ def evaluate(
     with open_cluster(ray) as cluster:
         summary, folder = run_interruptibly(evaluation.run(out, cluster))
     if as_json:
-        show_json({"eval_dir": folder, **summary.model_dump(exclude={"format"})})
+        show_json({"run_dir": folder, **summary.model_dump(exclude={"format"})})
         return
     for result in summary.results:
         _show_score(result)

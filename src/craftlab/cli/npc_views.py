@@ -1,4 +1,4 @@
-"""Printing a run: its story, and its verdict."""
+"""A run, for a person: its story, and its verdict."""
 
 import functools
 from collections.abc import Callable

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from craftlab.cli import duels, options
+from craftlab.cli import options
+from craftlab.cli.options import duels
 from craftlab.cli.output import show, show_json
 from craftlab.core.extras import require_extra
 
@@ -35,7 +36,7 @@ def league(
     if attempt is not None:
         _show_report(registry.report(attempt), as_json)
     elif as_json:
-        show_json({"champion": registry.generation().id, "file": league_file(), **registry.model_dump(mode="json")})
+        show_json({"champion": registry.generation().id, "path": league_file(), **registry.model_dump(mode="json")})
     else:
         for it in registry.champions:
             mark = ("  the champion", "bold green") if it.generation == registry.current else ""
@@ -47,7 +48,7 @@ def league(
 
 @app.command()
 def promote(policy: duels.Policy, ray: options.Ray = None, as_json: options.Json = False) -> None:
-    """Make a policy the champion, if held-out matches show that it is better. Exit status 1 if they do not."""
+    """Make a policy the champion, if it proves better. Exit status 1 if held-out matches do not show that."""
     require_extra("pvp")
     from craftlab.core.cluster import open_cluster
     from craftlab.learning.policies import find_policy
@@ -63,7 +64,7 @@ def promote(policy: duels.Policy, ray: options.Ray = None, as_json: options.Json
 @app.command()
 def rollback(
     generation: Annotated[
-        int | None, typer.Argument(metavar="[N]", help="Its generation. [default: the one that the champion beat]")
+        int | None, typer.Argument(metavar="N", help="Its generation.", show_default="the one that the champion beat")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -83,7 +84,7 @@ def _show_report(report: "Report", as_json: bool) -> None:
 
     promoted = report.verdict == "promoted"
     if as_json:
-        show_json({"promoted": promoted, "file": league_file(), **report.model_dump(mode="json")})
+        show_json({"promoted": promoted, "path": league_file(), **report.model_dump(mode="json")})
         return
     show((f"attempt {report.attempt}: {report.challenger.name} against {report.incumbent.name}", "bold"))
     if score := report.against_incumbent:

@@ -1,42 +1,73 @@
-"""The options that choose models and cap their spending."""
+"""The flags that choose models and cap their spending."""
 
-from typing import TYPE_CHECKING, Annotated
+import re
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from craftlab.core.errors import InputError
 
 if TYPE_CHECKING:
     from craftlab.npc.models.endpoints import Trust
     from craftlab.npc.models.settings import ModelChoice
     from craftlab.npc.scenario import Scenario
 
-_MODEL = "Drives every actor that has a goal. Providers: openai, openai-responses, anthropic, google, ollama."
-Model = Annotated[str | None, typer.Option(metavar="PROVIDER:NAME", help=_MODEL)]
-Models = Annotated[list[str] | None, typer.Option(metavar="PROVIDER:NAME[@URL]", help=f"{_MODEL} Repeatable.")]
-BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Where --model is served, if not by its provider.")]
-CallMode = Annotated[str | None, typer.Option(metavar="MODE", help="auto, tools or schema. [default: auto]")]
-Temperature = Annotated[float | None, typer.Option(help="For --model. [default: the service's]")]
-Timeout = Annotated[float | None, typer.Option(help="Seconds that --model may take to answer. [default: 90]")]
-ReplyTokens = Annotated[int | None, typer.Option(help="The most tokens in one reply from --model. [default: 2048]")]
-Price = Annotated[str | None, typer.Option(metavar="IN,OUT", help="Of --model: US dollars for a million tokens.")]
-Keys = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--key", metavar="URL=VARIABLE", help="Send this endpoint the key in this environment variable. Repeatable."
-    ),
-]
-MaxCalls = Annotated[
-    int | None, typer.Option(min=1, help="Cap on a run's model calls. [default: the scenario's, or 200]")
-]
-MaxTokens = Annotated[int | None, typer.Option(min=1, help="Cap on its tokens. [default: the scenario's, or 400,000]")]
-MaxCost = Annotated[float | None, typer.Option(help="Cap on its cost in US dollars. [default: the scenario's, or 1]")]
-MaxSeconds = Annotated[float | None, typer.Option(help="Cap on its time. [default: the scenario's, or 120]")]
+
+def _model(more: str = "") -> Any:
+    providers = "openai, openai-responses, anthropic, google, ollama"
+    return typer.Option(
+        "--model",
+        metavar="PROVIDER:NAME[@URL]",
+        help=f"Drives every actor that has a goal. Providers: {providers}.{more}",
+    )
+
+
+def _cap(what: str, default: str, least: int | None = None) -> Any:
+    return typer.Option(
+        metavar="N", min=least, help=f"Cap on a run's {what}.", show_default=f"the scenario's, or {default}"
+    )
+
+
+Model = Annotated[str | None, _model()]
+Models = Annotated[list[str] | None, _model(" Repeatable.")]
+MaxSeconds = Annotated[float | None, _cap("time", "120")]
+
+
+def settings(
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where --model is served, if not by its provider.")
+    ] = None,
+    call_mode: Annotated[
+        str | None,
+        typer.Option(metavar="auto|tools|schema", help="How --model is asked for a call.", show_default="auto"),
+    ] = None,
+    temperature: Annotated[
+        float | None, typer.Option(metavar="N", help="For --model.", show_default="the service's")
+    ] = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="N", help="Seconds that --model may take to answer.", show_default="90")
+    ] = None,
+    reply_tokens: Annotated[
+        int | None, typer.Option(metavar="N", help="The most tokens in one reply from --model.", show_default="2048")
+    ] = None,
+    price: Annotated[
+        str | None, typer.Option(metavar="IN,OUT", help="Of --model: US dollars for a million tokens.")
+    ] = None,
+    keys: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--key", metavar="URL=VARIABLE", help="Send this endpoint the key in this environment variable. Repeatable."
+        ),
+    ] = None,
+    max_calls: Annotated[int | None, _cap("model calls", "200", least=1)] = None,
+    max_tokens: Annotated[int | None, _cap("tokens", "400,000", least=1)] = None,
+    max_cost: Annotated[float | None, _cap("cost in US dollars", "1")] = None,
+) -> None:
+    """What goes with --model."""
 
 
 def chosen_models(context: typer.Context) -> "tuple[list[ModelChoice], Trust]":
     """What --model names, and the endpoints that the user has named and so trusts with a key."""
-    import re
-
-    from craftlab.core.errors import InputError
     from craftlab.core.mistakes import as_input_error
     from craftlab.npc.models.endpoints import Trust
     from craftlab.npc.models.settings import ModelChoice, checked_url

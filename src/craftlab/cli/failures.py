@@ -1,0 +1,66 @@
+"""What an exception means to the user: a message, and an exit status."""
+
+import contextlib
+import errno
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from craftlab.core.errors import CraftlabError, SystemFault
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_FULL_BYTES = 2**20
+_destinations: list[Path] = []
+
+
+def note_destination(path: Path | None) -> Path | None:
+    """A flag's callback. A failed write does not say which file it was for, so this is named in its place."""
+    if path:
+        _destinations.append(Path(path).absolute())
+    return path
+
+
+def explain(error: BaseException) -> tuple[str, int] | None:
+    """None for what can only be a mistake in craftlab."""
+    if isinstance(error, CraftlabError):
+        return str(error), error.exit_status
+    if isinstance(error, OSError):
+        return _describe(error), SystemFault.exit_status
+    if isinstance(error, BaseExceptionGroup):
+        return next(filter(None, map(explain, error.exceptions)), None)
+    for cause in _causes(error):  # a library's own error, or a clean-up that failed in turn
+        if isinstance(cause, OSError) and cause.errno in (*NO_ROOM, errno.EROFS, errno.EACCES, errno.EADDRINUSE):
+            return explain(cause)
+    return None
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    seen = {error}
+    while (cause := error.__cause__ or error.__context__) and cause not in seen:
+        seen.add(error := cause)
+        yield cause
+
+
+def _describe(error: OSError) -> str:
+    if error.strerror and isinstance(error.filename, str | bytes | os.PathLike):
+        return f"{error.strerror}: {os.fsdecode(error.filename)}"
+    if error.errno in (*NO_ROOM, errno.EROFS):
+        return f"{os.strerror(error.errno)}, while writing in {_written_folders()}"
+    return str(error) or type(error).__name__
+
+
+def _written_folders() -> str:
+    """The first that is full, or else those that the command was told to write."""
+    import shutil
+    import tempfile
+
+    from craftlab.core import paths
+
+    folders = [*_destinations, paths.home(), paths.cache()]
+    with contextlib.suppress(OSError):
+        folders.append(Path(tempfile.gettempdir()))
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            if shutil.disk_usage(folder if folder.exists() else folder.parent).free < _FULL_BYTES:
+                return str(folder)
+    return " or ".join(map(str, _destinations or [paths.home()]))

@@ -1,0 +1,53 @@
+"""The flags that `npc run` and `mcp` share, and the plan that they make."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from craftlab.cli import options
+from craftlab.cli.failures import note_destination
+from craftlab.cli.options import models, servers
+
+if TYPE_CHECKING:
+    from craftlab.npc.run import Plan
+
+
+def _own(
+    out: options.Out = None,
+    seed: options.Seed = 0,
+    memory: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Carry the actors' memories from run to run here.", callback=note_destination),
+    ] = None,
+    until_stopped: Annotated[
+        bool, typer.Option("--until-stopped", help="Run until Ctrl-C; the caps become hourly.")
+    ] = False,
+    max_seconds: models.MaxSeconds = None,
+    owner: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A player who may give orders. Repeatable.")
+    ] = None,
+    allow: servers.Allow = None,
+    server: servers.Server = "embedded",
+    model: models.Model = None,
+) -> None:
+    """The run itself."""
+
+
+with_flags = options.including(_own, models.settings, servers.official, servers.existing)
+
+
+def plan(context: typer.Context, *, stderr: bool) -> "Plan":
+    from craftlab.cli.npc_views import storyteller
+    from craftlab.core.signals import run_interruptibly
+    from craftlab.npc.casting import with_model
+    from craftlab.npc.loading import load_scenario
+    from craftlab.npc.run import Plan
+
+    given, choice, (chosen, trust) = context.params, servers.server_choice(context), models.chosen_models(context)
+    loading = load_scenario(given["scenario"], game_version=choice.expected_version, origin=given["origin"])
+    scenario = models.capped(run_interruptibly(loading), context)
+    if chosen:
+        scenario = with_model(scenario, chosen[0])
+    out, memory = (Path(given[name]) if given[name] else None for name in ("out", "memory"))
+    return Plan(scenario, choice, out, given["seed"], storyteller(scenario, stderr=stderr), trust, memory)

@@ -1,0 +1,46 @@
+"""`craftlab ray`."""
+
+from typing import Annotated
+
+import typer
+
+from craftlab.cli import options
+from craftlab.cli.output import show, show_json
+from craftlab.core.extras import require_extra
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    listen: options.Listen = "127.0.0.1",
+    join: Annotated[
+        str | None, typer.Option(metavar="HOST[:PORT]", help="The cluster's head.", show_default="be the head")
+    ] = None,
+    cores: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, max=4096, help="How many jobs to run at once.", show_default="one a core"),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a node until Ctrl-C. A head's port is 6379 unless you give it; port 0 takes a free one."""
+    from craftlab.core.cluster import node
+    from craftlab.core.cluster.settings import head_address
+    from craftlab.core.signals import until_interrupted
+
+    host, _, port = listen.strip().rpartition(":")
+    any_port = port == "0" and (":" not in host or host.endswith("]"))
+    own = head_address(host).with_port(0) if any_port else head_address(listen)
+    head = None if join is None else head_address(join)
+    require_extra("ray")
+    if not own.is_loopback:
+        show(("Off loopback, Ray listens on every interface. Keep a firewall in front of it.", "yellow"), stderr=True)
+
+    def announce(address: str) -> None:
+        if as_json:
+            show_json({"address": address})
+        else:
+            show("This node serves until Ctrl-C. Use its cluster with --ray ", (address, "bold"))
+
+    with until_interrupted(None) as going:
+        node.serve(own, head, cores, announce, going)
