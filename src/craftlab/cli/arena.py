@@ -121,9 +121,11 @@ def up(
 ) -> None:
     """Play rounds in the background, until `arena down`."""
     from craftlab.cli import arena_views
-    from craftlab.cli.arena_service import ARENA
+    from craftlab.cli.arena_service import ARENA, Ended
+    from craftlab.core.records import refuse_newer
 
     request = _request(context)
+    refuse_newer(ARENA.file("ended.json"), Ended)
     ARENA.start("craftlab.cli.arena_service", request)
     status(as_json)
     arena_views.advice(request.plan, stderr=as_json)

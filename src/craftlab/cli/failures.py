@@ -9,6 +9,10 @@ from pathlib import Path
 from craftlab.core.errors import CraftlabError, SystemFault
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_REMEDIES = {
+    **dict.fromkeys(NO_ROOM, ". Make room there, or choose another folder."),
+    errno.EROFS: ". Choose another folder.",
+}
 _FULL_BYTES = 2**20
 _destinations: list[Path] = []
 
@@ -42,11 +46,12 @@ def _causes(error: BaseException) -> Iterator[BaseException]:
 
 
 def _describe(error: OSError) -> str:
+    remedy = _REMEDIES.get(error.errno or 0, "")
     if error.strerror and isinstance(error.filename, str | bytes | os.PathLike):
-        return f"{error.strerror}: {os.fsdecode(error.filename)}"
-    if error.errno in (*NO_ROOM, errno.EROFS):
-        return f"{os.strerror(error.errno)}, while writing in {_written_folders()}"
-    return str(error) or type(error).__name__
+        return f"{error.strerror}: {os.fsdecode(error.filename)}{remedy}"
+    if error.errno in _REMEDIES:
+        return f"{os.strerror(error.errno)}, while writing in {_written_folders()}{remedy}"
+    return error.strerror or str(error) or type(error).__name__
 
 
 def _written_folders() -> str:

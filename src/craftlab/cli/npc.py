@@ -9,7 +9,7 @@ import typer
 from craftlab.cli import npc_compare, options
 from craftlab.cli.failures import note_destination
 from craftlab.cli.options import runs
-from craftlab.cli.output import show, show_json
+from craftlab.cli.output import show, show_json, show_json_pieces
 from craftlab.core.extras import require_extra
 
 app = typer.Typer()
@@ -89,8 +89,8 @@ def show_run(
 ) -> None:
     """Tell a run's story from its events, also if it was killed."""
     from craftlab.cli.npc_views import show_verdict, storyteller
-    from craftlab.npc.events import read_events
-    from craftlab.npc.transcript import read_scenario, transcribe
+    from craftlab.npc.evidence import Evidence, each_event
+    from craftlab.npc.transcript import read_scenario, summarize, transcript_pieces
 
     if html:
         require_extra("dashboard")
@@ -99,15 +99,15 @@ def show_run(
         export_run(folder, html)
         show_json({"path": html.resolve()}) if as_json else show(f"Wrote {html}")
         return
-    events, scenario = read_events(folder), read_scenario(folder)
-    transcript = transcribe(scenario, events)
+    evidence, scenario = Evidence(each_event(folder)), read_scenario(folder)
+    summary = summarize(scenario, evidence)
     if as_json:
-        show_json(transcript.model_dump(mode="json"))
+        show_json_pieces(transcript_pieces(summary, each_event(folder)))
         return
     tell = storyteller(scenario, stderr=False)
-    for event in events:
+    for event in each_event(folder):
         tell(event)
-    show_verdict(transcript, folder)
+    show_verdict(summary, folder)
 
 
 @app.command()

@@ -9,7 +9,7 @@ from craftlab.npc.events import Event, Started
 from craftlab.npc.run import Run
 from craftlab.npc.scenario import Scenario
 from craftlab.npc.story import narrate, spending
-from craftlab.npc.transcript import Transcript
+from craftlab.npc.transcript import Summary
 
 _TONES = {"speech": "cyan", "aside": "dim", "done": "", "blocked": "yellow", "invalid": "magenta", "transient": "red"}
 _VERDICTS = {"success": "bold green", "failed": "bold red", "error": "bold red", "interrupted": "bold yellow"}
@@ -28,17 +28,17 @@ def storyteller(scenario: Scenario, *, stderr: bool) -> Callable[[Event], None]:
     return tell
 
 
-def show_verdict(transcript: Transcript, folder: Path, *, stderr: bool = False) -> None:
-    final, say = transcript.final, functools.partial(show, stderr=stderr)
-    say((f"{transcript.probe}: {final.status}", _VERDICTS[final.status]))
-    if final.status in ("error", "interrupted") or not transcript.categories:
+def show_verdict(it: Summary, folder: Path, *, stderr: bool = False) -> None:
+    final, say = it.final, functools.partial(show, stderr=stderr)
+    say((f"{it.probe}: {final.status}", _VERDICTS[final.status]))
+    if final.status in ("error", "interrupted") or not it.categories:
         say(f"  {final.why}")
     else:
-        for name, state in transcript.categories.items():
+        for name, state in it.categories.items():
             style = "green" if state == "passed" else "red"
-            say((f"  {state} ", style), name, (f": {transcript.reasons[name]}", "dim" if state == "passed" else ""))
-    if transcript.usage.calls:
-        say(f"  spent {spending(transcript.usage, None)}")
+            say((f"  {state} ", style), name, (f": {it.reasons[name]}", "dim" if state == "passed" else ""))
+    if it.usage.calls:
+        say(f"  spent {spending(it.usage, None)}")
     say(f"  run folder: {folder}")
 
 

@@ -9,7 +9,7 @@ import os
 import sys
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from craftlab.cli.failures import NO_ROOM
@@ -86,6 +86,14 @@ def show_json(report: Mapping[str, object]) -> None:
     _reports.append(report)
     with _printing(stderr=False):
         print(json.dumps(report, default=str), flush=True)
+
+
+def show_json_pieces(pieces: Iterable[bytes]) -> None:
+    """For an object that is too large to hold."""
+    _reports.append(pieces)
+    for piece in pieces:
+        with _printing(stderr=False):
+            sys.stdout.buffer.write(piece)
 
 
 @contextlib.contextmanager

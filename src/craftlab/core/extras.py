@@ -4,8 +4,10 @@ import importlib
 import importlib.util
 import json
 import os
+import shlex
 import subprocess
 import sys
+from typing import Any
 
 from craftlab.core.errors import InputError
 
@@ -32,7 +34,32 @@ def has_extra(extra: str) -> bool:
 
 
 def how_to_install(extra: str) -> str:
-    return f'In the craftlab clone, run: pip install ".[{extra}]"'
+    """From wherever this craftlab came. Its bare name would be looked up in an index, where it is not ours."""
+    if os.environ.get("CRAFTLAB_INSTALLER"):
+        return f"./run installs it when a command first needs it, or at: ./run --install {extra}"
+    if not (origin := _origin()):
+        return f"Install craftlab again from its clone, wheel or git URL, with [{extra}]."
+    source = origin["url"]
+    if vcs := origin.get("vcs_info"):
+        source = f"{vcs['vcs']}+{source}@{vcs['commit_id']}"
+    wanted = [f"craftlab[{extra}] @ {source}"]
+    if origin.get("dir_info", {}).get("editable"):
+        from urllib.parse import urlsplit
+        from urllib.request import url2pathname
+
+        wanted = ["-e", f"{url2pathname(urlsplit(source).path)}[{extra}]"]
+    words = [sys.executable, "-m", "pip", "install", *wanted]
+    return f"Run: {subprocess.list2cmdline(words) if sys.platform == 'win32' else shlex.join(words)}"
+
+
+def _origin() -> Any:
+    """What the installer noted of its source, as PEP 610 has it."""
+    from importlib import metadata
+
+    try:
+        return json.loads(metadata.distribution("craftlab").read_text("direct_url.json") or "null")
+    except (metadata.PackageNotFoundError, ValueError):
+        return None
 
 
 def require_extra(extra: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from craftlab.core.errors import InputError
+from craftlab.core.errors import InputError, SystemFault
 
 
 def home() -> Path:
@@ -26,9 +26,18 @@ def output_folder(out: Path | None, kind: str, label: str) -> Path:
     """`out` if it is free to use, or else a new name under `home()/kind`. Creates nothing."""
     if out is None:
         slug = re.sub(r"[^\w-]+", "_", label)[:40]
-        return home() / kind / f"{time.strftime('%Y%m%d-%H%M%S')}-{slug}-{secrets.token_hex(2)}"
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        out = home() / kind / f"{time.strftime('%Y%m%d-%H%M%S')}-{slug}-{secrets.token_hex(2)}"
+    elif out.exists() and not (out.is_dir() and all(map(_is_leftover, out.iterdir()))):
         raise InputError(f"{out} already holds something, and craftlab overwrites nothing. Choose a new folder.")
-    if not (parent := next(parent for parent in out.resolve().parents if parent.exists())).is_dir():
-        raise InputError(f"{out} cannot be made, because {parent} is a file.")
-    return out.resolve()
+    folder = out.resolve()
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{out} cannot be made, because {nearest} is a file.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise SystemFault(f"{out} cannot be written, because {nearest} is read-only. Choose another folder.")
+    return folder
+
+
+def _is_leftover(path: Path) -> bool:
+    """Of a command that was killed before its first file. Writers look again once they hold the lock."""
+    return path.name == ".lock" or (path.name.startswith(".") and path.name.endswith(".partial"))

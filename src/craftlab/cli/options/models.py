@@ -35,7 +35,10 @@ MaxSeconds = Annotated[float | None, _cap("time", "120")]
 
 def settings(
     base_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Where --model is served, if not by its provider.")
+        str | None,
+        typer.Option(
+            metavar="URL", help="Where --model is served, if not by its provider. It gets a key only by --key."
+        ),
     ] = None,
     call_mode: Annotated[
         str | None,
@@ -67,7 +70,7 @@ def settings(
 
 
 def chosen_models(context: typer.Context) -> "tuple[list[ModelChoice], Trust]":
-    """What --model names, and the endpoints that the user has named and so trusts with a key."""
+    """What --model names, and the keys and caps that the user has agreed to."""
     from craftlab.core.mistakes import as_input_error
     from craftlab.npc.models.endpoints import Trust
     from craftlab.npc.models.settings import ModelChoice, checked_url
@@ -100,10 +103,8 @@ def chosen_models(context: typer.Context) -> "tuple[list[ModelChoice], Trust]":
             )
         with as_input_error("--key"):
             keys[checked_url(url_text)] = variable
-    # A URL after @ is often another company's, so it does not get the provider's usual key.
-    typed = {(model.provider, model.base_url) for model, text in zip(models, names, strict=True) if "@http" not in text}
     caps = {name for name in ("calls", "tokens", "cost") if given.get(f"max_{name}") is not None}
-    return models, Trust(typed, keys, caps)
+    return models, Trust(keys=keys, caps=caps)
 
 
 def capped(scenario: "Scenario", context: typer.Context) -> "Scenario":
