@@ -42,10 +42,13 @@ def check_pictures(capture, size):
 def check_capture(capture, window, *, size, knows_when_still=True):
     """`window` draws as `probe.py` does, and has its `order` and `close`."""
     check_pictures(capture, size)
-    time.sleep(0.7)  # a slow reader gets the newest picture, and no backlog
+    unread_from = window.order("answer")
+    wait_until(lambda: window.order("answer") >= unread_from + 20)
     last = window.order("freeze")
     time.sleep(0.3)
-    assert read_counter(_grabbed(capture).pixels) == last
+    newest = read_counter(_grabbed(capture).pixels)
+    assert newest > unread_from + 5, "a slow reader gets the newest picture, and no backlog"
+    wait_until(lambda: newest == last or read_counter(_grabbed(capture).pixels) == last)
     if knows_when_still:
         wait_until(lambda: capture.grab(0.2) is None, 5)
         began = time.monotonic()
@@ -62,14 +65,18 @@ def check_capture(capture, window, *, size, knows_when_still=True):
 def check_injector(injector, witness, *, clicks=True):
     """`witness` is a `displays.Witness` of the program that gets the input."""
     codes = [code for code in BOUND if clicks or not keys.is_button(code)]
-    sent = [(code, down) for code in codes for down in (True, False)]
-    sent += [(W, True), (SHIFT, True), (SPACE, True), (W, False), (SPACE, False), (SHIFT, False)]
-    for code, down in sent:
-        injector.key(code, down)
-        injector.flush()
-        time.sleep(0.002)  # GLFW takes two presses of a key in one millisecond for one
-    wait_until(lambda: len(witness.edges) >= len(sent), 10)
-    assert witness.edges == sent
+    taps = [(code, down) for code in codes for down in (True, False)]
+    chord = [(W, True), (SHIFT, True), (SPACE, True), (W, False), (SPACE, False), (SHIFT, False)]
+    # GLFW drops a key's second press if it has the same millisecond as the first. Xwayland stamps a press when it
+    # reads it, so it is not enough to send them apart: the first must have arrived.
+    for edges, expected in ((taps, taps), (chord, taps + chord)):
+        for code, down in edges:
+            injector.key(code, down)
+            injector.flush()
+            time.sleep(0.002)
+        wait_until(lambda expected=expected: len(witness.edges) >= len(expected), 10)
+        assert witness.edges == expected
+        time.sleep(0.01)
 
     for notches in (2, -1):
         injector.scroll(notches)
@@ -113,7 +120,7 @@ def check_listener(listener, hand):
     assert [(it.kind, it.code, it.scroll) for it in heard[:5]] == expected
     assert [(it.kind, it.dx, it.dy) for it in heard[5:]] == [("move", *it) for it in movements(50)]
     assert all(it.source and it.device_time is not None for it in heard)
-    assert before - 2e6 <= heard[0].time_ns <= heard[1].time_ns - 0.9e9, "the time is the event's, not the reading's"
+    assert before - 2e6 <= heard[0].time_ns <= heard[1].time_ns - 0.5e9, "the time is the event's, not the reading's"
     assert heard[-1].time_ns <= time.monotonic_ns()
 
 

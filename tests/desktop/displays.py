@@ -88,7 +88,8 @@ class Probe(Witness):
         with contextlib.closing(backends.open_desk(self.target.screen)) as desk:
             desk.focus(self.target.window.id)
             wait_until(lambda: desk.has_focus(self.target.window.id))
-        time.sleep(0.3)  # GLFW grabs and centres the pointer, and tells nothing of it
+        wait_until(lambda: self.order("answer") and self.of("has_focus")[-1])
+        time.sleep(0.3)  # GLFW has grabbed the pointer, but nothing tells when Xwayland has locked it
 
     def close(self):
         self.process.kill()

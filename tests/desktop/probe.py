@@ -2,6 +2,7 @@
 
 Usage: probe.py TITLE WIDTH HEIGHT FPS. It draws a moving texture, a frame counter along the top, and below that a red,
 a green and a blue patch. Lines on its standard input: `freeze`, `thaw`, `menu` (shows the pointer) and `game`.
+Any other is only answered.
 """
 
 import ctypes
@@ -110,7 +111,6 @@ def main(title, width, height, fps):
     glfw.set_key_callback(window, lambda _, key, scancode, action, mods: edge(scancode - offset, action))
     glfw.set_mouse_button_callback(window, lambda _, button, action, mods: edge(0x110 + button, action))
     glfw.set_scroll_callback(window, lambda _, x, y: tell(scroll=y))
-    glfw.set_window_focus_callback(window, lambda _, focused: tell(focused=bool(focused)))
     count, frozen, due, orders = 0, False, time.monotonic(), [0]
     while not glfw.window_should_close(window):
         if select.select(orders, [], [], 0)[0]:
@@ -120,7 +120,9 @@ def main(title, width, height, fps):
                 frozen = {"freeze": True, "thaw": False}.get(order, frozen)
                 if order in ("menu", "game"):
                     grab(glfw.CURSOR_NORMAL if order == "menu" else glfw.CURSOR_DISABLED)
-                tell(did=order, count=count)
+                focused = glfw.get_window_attrib(window, glfw.FOCUSED)  # the display has then done all that came before
+                glfw.poll_events()
+                tell(did=order, count=count, has_focus=bool(focused))
         if time.monotonic() >= due:
             due = max(due + 1 / float(fps), time.monotonic() - 1 / float(fps))
             if not frozen:

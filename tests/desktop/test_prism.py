@@ -13,7 +13,7 @@ import pytest
 
 from craftlab.core.errors import InputError, PublicDestinationError
 from craftlab.desktop import backends, keys
-from craftlab.desktop.duel.minecraft import open_referee
+from craftlab.desktop.duel.minecraft import MIDDLE, open_referee
 from craftlab.desktop.launchers import prism
 from craftlab.desktop.launchers.prism import find_prism, game_version, open_launcher
 from craftlab.desktop.launchers.prism_install import Install, Login
@@ -125,6 +125,8 @@ async def test_two_clients_of_one_prism_fight_on_two_displays(root, server, scre
 
             async with open_referee(server) as referee:
                 await referee.reset({"Ada": (0, 0, 0), "Bram": (0, 2, 90)})
+                log = game_folder(root, 2) / "console.log"
+                await until(lambda: f"placed at {MIDDLE[0]} {MIDDLE[2] + 2}" in log.read_text())
                 hand.move(600, 0)
 
                 async def hurt():
@@ -134,8 +136,12 @@ async def test_two_clients_of_one_prism_fight_on_two_displays(root, server, scre
                     await asyncio.sleep(0.1)
                     return (await referee.poses())["Ada"].health < 20
 
+                async def turned():
+                    """A client sends its view with its next tick, which may be after the blow."""
+                    return abs((await referee.poses())["Bram"].yaw) == pytest.approx(180, abs=0.01)
+
                 await until(hurt)
-                assert abs((await referee.poses())["Bram"].yaw) == pytest.approx(180, abs=0.01)
+                await until(turned)
             games = [psutil.Process(it.pid) for it in windows]
         assert is_gone(games[0]) and not is_gone(games[1]) and not second.ended()
     assert is_gone(games[1]) and not psutil.pid_exists(one["pid"])

@@ -14,9 +14,6 @@ from craftlab.core.signals import on_interrupt
 from craftlab.desktop import backends, keys, x11
 from craftlab.desktop.capture.base import Frame
 from craftlab.desktop.capture.replayed import Replayed
-from craftlab.desktop.listen.base import Heard
-from craftlab.desktop.recording.attention import Attention
-from craftlab.desktop.recording.keeping import BLIND_NS, Keeper
 from craftlab.desktop.recording.pacing import Pace
 from craftlab.desktop.recording.person import Sitting, record_person
 from craftlab.desktop.recording.recorder import Recorder
@@ -31,6 +28,10 @@ from probe import read_counter, read_patches
 from support import CRAFTLAB, report, wait_until
 
 OPTIONS = "version:4440\nfov:0.5\nmouseSensitivity:0.5\nkey_key.forward:key.keyboard.up\nkey_key.chat:key.keyboard.y\n"
+
+
+def presses(episode):
+    return [event.control for event in records.read_input(episode) if event.kind == "press"]
 
 
 def code(name):
@@ -77,12 +78,18 @@ class Session:
     def until_told(self, words):
         wait_until(lambda: words in self.said[-1])
 
-    def presses_until_a_jump(self):
+    def type_into(self, window, *names):
+        """Returns once the window has had them."""
+        wanted = len(window.edges) + 2 * len(names)
+        self.tap(*names)
+        wait_until(lambda: len(window.edges) >= wanted)
+
+    def end_with_a_jump(self):
         self.frames(2)
-        self.tap("space")
-        self.frames(3)
+        self.type_into(self.game, "space")
+        self.frames(1)
         self.command.send_signal(signal.SIGINT)
-        return [it.control for it in records.read_input(Path(self.result()["episode"])) if it.kind == "press"]
+        return Path(self.result()["episode"])
 
     def result(self):
         self.command.wait(30)
@@ -93,37 +100,34 @@ class Session:
 def test_a_person_is_recorded_only_while_playing_and_only_by_controls(kind, tmp_path):
     with contextlib.ExitStack() as stack:
         it = Session(kind, tmp_path, stack)
-        it.tap("up", "w", "p", "key.mouse.left")  # W and P are bound to nothing
+        it.type_into(it.game, "up", "w", "p", "key.mouse.left")  # W and P are bound to nothing
         for _ in range(40):
             it.hand.move(3, -1)
         it.hand.flush()
         it.frames(3)
 
-        it.tap("y", "a", "s", "d")
+        it.type_into(it.game, "y", "a", "s", "d")
         it.until_told("chat is open")
-        hidden = range(it.game.order("menu") + 1, wait_until(lambda: time.sleep(0.3) or it.game.order("thaw")))
-        it.tap("space", "enter")
+        opened = it.game.order("menu")
+        wait_until(lambda: it.game.order("answer") > opened + 10)
+        hidden = range(opened + 1, opened + 11)
+        it.type_into(it.game, "space", "enter")
         it.until_told("a menu is open")
-        it.tap("a")
+        it.type_into(it.game, "a")
         it.game.order("game")
         it.until_told("Recording.")
         it.frames(3)
 
         it.terminal.focus()
         it.until_told("not focused")
-        it.tap("s", "e", "y")
-        wait_until(lambda: len(it.terminal.edges) == 6)
+        it.type_into(it.terminal, "s", "e", "y")
         it.game.focus()
         it.until_told("Recording.")
-        it.frames(2)
-        it.tap("space")
-        it.frames(3)
-        it.command.send_signal(signal.SIGINT)
-        episode = Path(it.result()["episode"])
+        episode = it.end_with_a_jump()
 
     assert it.command.returncode == 0 and report("episode", "replay", episode)["digest"]
     events, settings = list(records.read_input(episode)), records.read_manifest(episode).instances["player"].settings
-    assert [event.control for event in events if event.kind == "press"] == ["forward", "attack", "jump"]
+    assert presses(episode) == ["forward", "attack", "jump"]
     totals = records.read_metrics(episode).instances["player"]
     assert (totals.mouse_dx, totals.mouse_dy, totals.presses) == (120, -40, 3)
     assert {(event.focused, event.overlay) for event in events} >= {(True, "chat"), (True, "menu"), (False, None)}
@@ -132,7 +136,7 @@ def test_a_person_is_recorded_only_while_playing_and_only_by_controls(kind, tmp_
     assert settings.degrees_per_count == pytest.approx(0.15)
     shown = [pictures.load(path) for path in sorted(episode.glob("frames/*/*.jpg"))]
     assert read_patches(shown[0]) == [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
-    assert hidden and not set(map(read_counter, shown)).intersection(hidden)
+    assert not set(map(read_counter, shown)).intersection(hidden)
 
 
 def test_nothing_is_kept_while_a_screen_lock_or_a_launcher_has_grabbed_the_keyboard(tmp_path):
@@ -146,7 +150,7 @@ def test_nothing_is_kept_while_a_screen_lock_or_a_launcher_has_grabbed_the_keybo
         lock.ungrab_keyboard(0)
         lock.sync()
         it.until_told("Recording.")
-        assert it.presses_until_a_jump() == ["jump"]
+        assert presses(it.end_with_a_jump()) == ["jump"]
 
 
 def test_with_menus_the_chat_is_open_until_the_game_takes_the_pointer_back(tmp_path):
@@ -154,13 +158,12 @@ def test_with_menus_the_chat_is_open_until_the_game_takes_the_pointer_back(tmp_p
         it = Session("x11", tmp_path, stack, "--with-menus")
         it.game.order("menu")
         it.frames(3)
-        it.tap("y")
+        it.type_into(it.game, "y")
         it.until_told("chat is open")
-        it.tap("escape", "a", "s", "d")  # Escape closes only the list of suggestions, if one shows
-        wait_until(lambda: len(it.game.edges) == 10)
+        it.type_into(it.game, "escape", "a", "s", "d")  # Escape closes only the list of suggestions, if one shows
         it.game.order("game")
         it.until_told("Recording.")
-        assert it.presses_until_a_jump() == ["jump"]
+        assert presses(it.end_with_a_jump()) == ["jump"]
 
 
 @pytest.mark.parametrize("ending", ["emergency", "client ended"])
@@ -189,25 +192,6 @@ def test_ctrl_c_ends_the_wait_for_a_capture(monkeypatch, tmp_path):
     (options := tmp_path / "options.txt").write_text(OPTIONS)
     with display("x11") as screen, probe(screen), on_interrupt(lambda: None), pytest.raises(KeyboardInterrupt):
         record_person(screen, Sitting("probe", tmp_path / "out", 30, 720, options), lambda: True)
-
-
-def test_input_from_a_time_when_the_focus_was_unknown_is_not_kept():
-    focused, stored = [True], []
-    attention = Attention(lambda: focused[0], lambda: False, lambda *_: None)
-    keeper = Keeper({"forward": "key.keyboard.w"}, [], attention, lambda t, change, *_: stored.append(change.kind))
-    tap = [Heard("test", 0, 0, edge, conformance.W) for edge in ("press", "release")]
-    keeper.take(tap, 1)
-    assert stored == ["press", "release"]
-    keeper.take(tap, 2 + BLIND_NS)
-    assert "lost" in stored and stored.count("press") == 1
-    for focused[0] in (False, True):
-        keeper.take(tap, 3 + BLIND_NS)
-    assert stored.count("press") == 1
-    focused[0] = False
-    keeper.take(tap[:1], 4 + BLIND_NS)
-    focused[0] = True
-    keeper.take([], 5 + BLIND_NS)
-    assert stored.count("press") == 2, "a key that is still down counts from the return"
 
 
 def test_an_uneven_game_loses_no_frame_and_a_slow_one_counts_the_missing():

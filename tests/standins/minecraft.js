@@ -14,6 +14,9 @@ bot.once("spawn", () => {
   spawned = true;
 });
 
+// Told in the game's log. Input from before then is undone by the teleport.
+bot.on("forcedMove", () => console.log(`placed at ${bot.entity.position.x} ${bot.entity.position.z}`));
+
 // Nothing clicks Respawn, so only the game rule brings it back.
 let deathScreen = true;
 bot._client.on("login", ({ enableRespawnScreen }) => {

@@ -25,32 +25,48 @@ class Keeper:
         self._attention, self._store = attention, store
         self._down: set[Control] = set()
         self._changes, self._looked_ns = attention.changes, 0
+        self._in_step = True
+        """The episode has the controls down that `_down` has."""
 
     def take(self, batch: list[Heard], now_ns: int) -> None:
-        """Call it many times a second, with all that was heard since the last call."""
-        attention, was_focused = self._attention, self._attention.focused
-        attention.look()
-        blind = bool(self._looked_ns) and now_ns - self._looked_ns > BLIND_NS
-        # What was heard across a change cannot be placed on either side of it.
-        sure = attention.changes == self._changes and not blind
-        for heard in batch:
-            controls = [control for control, code in self._codes.items() if code == heard.code]
-            if sure and attention.playing:
-                self._keep(heard, controls)
-            if heard.kind == "release":
-                self._down.difference_update(controls)
-            elif heard.kind == "press":
-                if was_focused and attention.focused and self._toggles_chat(heard.code):
-                    attention.note_chat(heard.time_ns, attention.overlay != "chat")
-                elif attention.playing or self._carries_over(heard.code):
-                    self._down.update(controls)
-        if blind and batch:
-            self._store(now_ns, Change(kind="lost"), "focus", None)
-        if attention.playing and (blind or attention.changes != self._changes):
-            for control in in_order(set(self._codes)):
-                edge = Change(kind="press" if control in self._down else "release", control=control)
-                self._store(now_ns, edge, "focus", None)
-        self._changes, self._looked_ns = attention.changes, now_ns
+        """Call it many times a second, with all that was heard since the last call.
+
+        Input is judged by when it was made. What was typed in a menu may be read only after the menu has closed.
+        """
+        attention = self._attention
+        with attention.lock:
+            attention.look()
+            blind = bool(self._looked_ns) and now_ns - self._looked_ns > BLIND_NS
+            for heard in batch:
+                self._hear(heard, kept=not blind and attention.playing_since(heard.time_ns))
+            if blind and batch:
+                self._store(now_ns, Change(kind="lost"), "focus", None)
+            if attention.changes != self._changes:
+                self._in_step = False  # until the next batch, which has the releases from the end of the pause
+            elif attention.playing and not self._in_step:
+                self._store_held(now_ns)
+            self._changes, self._looked_ns = attention.changes, now_ns
+
+    def _hear(self, heard: Heard, *, kept: bool) -> None:
+        attention = self._attention
+        controls = [control for control, code in self._codes.items() if code == heard.code]
+        if kept:
+            self._keep(heard, controls)
+        else:
+            self._in_step = False
+        if heard.kind == "release":
+            self._down.difference_update(controls)
+        elif heard.kind == "press":
+            if attention.focused_since(heard.time_ns) and self._toggles_chat(heard.code):
+                attention.note_chat(heard.time_ns, attention.overlay != "chat")
+            elif attention.playing_since(heard.time_ns) or self._carries_over(heard.code):
+                self._down.update(controls)
+
+    def _store_held(self, now_ns: int) -> None:
+        for control in in_order(set(self._codes)):
+            edge = Change(kind="press" if control in self._down else "release", control=control)
+            self._store(now_ns, edge, "focus", None)
+        self._in_step = True
 
     def _keep(self, heard: Heard, controls: list[Control]) -> None:
         if heard.kind in ("press", "release"):

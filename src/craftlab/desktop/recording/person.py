@@ -98,9 +98,12 @@ def record_person(screen: Screen, sitting: Sitting, going: Callable[[], bool]) -
         keeper = Keeper(
             options.settings.bindings, options.chat_keys, attention, functools.partial(recorder.input, INSTANCE)
         )
-        recorder.watch(INSTANCE, opened, attention.look)
         try:
-            listener.read(0)  # from before anyone knew where the focus was
+            try:
+                attention.look()
+                listener.read(0)  # from before anyone knew where the focus was
+            finally:
+                recorder.watch(INSTANCE, opened, attention.look)  # which closes the capture
             checked = time.monotonic()
             while going() and not (recorder.trouble or armed.tripped):
                 keeper.take(listener.read(_LOOK_SECONDS), time.monotonic_ns())
@@ -108,6 +111,7 @@ def record_person(screen: Screen, sitting: Sitting, going: Callable[[], bool]) -
                     checked = time.monotonic()
                     if not desk.find(window.id):
                         raise WindowGone
+            keeper.take(listener.read(0), time.monotonic_ns())
         except CraftlabError as error:
             recorder.fail(error)
         return recorder.finish("emergency" if armed.tripped else "stopped")

@@ -97,6 +97,7 @@ class X11Desk:
     def pointer_visible(self) -> bool:
         """A game hides the pointer while it is played, and shows it in its menus and its chat."""
         with x11.x_faults():
+            self._display.sync()  # or input from within a menu could be read before the news of its opening
             self._read_events()
             if self._pointer_visible is None:
                 try:
