@@ -23,6 +23,11 @@ def _grabbed(capture):
     return wait_until(lambda: capture.grab(1))
 
 
+def catch_up(capture, shown, wanted):
+    """Grab until the frame `wanted` has been given, which may be the last one that was: `shown`."""
+    wait_until(lambda: shown == wanted or read_counter(_grabbed(capture).pixels) == wanted)
+
+
 def check_pictures(capture, size):
     """The part of `check_capture` that needs no say over the window."""
     before = time.monotonic_ns()
@@ -48,7 +53,7 @@ def check_capture(capture, window, *, size, knows_when_still=True):
     time.sleep(0.3)
     newest = read_counter(_grabbed(capture).pixels)
     assert newest > unread_from + 5, "a slow reader gets the newest picture, and no backlog"
-    wait_until(lambda: newest == last or read_counter(_grabbed(capture).pixels) == last)
+    catch_up(capture, newest, last)
     if knows_when_still:
         wait_until(lambda: capture.grab(0.2) is None, 5)
         began = time.monotonic()

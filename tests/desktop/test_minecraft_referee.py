@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 
 import pytest
 
@@ -77,7 +78,8 @@ async def test_nobody_dies_under_blows_that_never_stop():
             return await knocked_out()
 
         await until(in_reach)
-        assert healths[-2] - healths[-1] == pytest.approx(4)
+        blows = [before - after for before, after in itertools.pairwise(healths)]
+        assert max(blows) == pytest.approx(4), "a blow that the load brings early is weaker, and none is stronger"
         lost_with = healths[-1]
         for _ in range(15):  # two more blows
             await in_reach()

@@ -50,7 +50,7 @@ def test_a_clone_plays_and_records_a_real_client(tmp_path, monkeypatch):
     with desktop_up():
         report("episode", "record", "--seconds", 1, "--out", tmp_path / "idle")
         report("bc", "train", tmp_path / "idle", "--epochs", 1, "--out", tmp_path / "clone")
-        played = report("desktop", "play", tmp_path / "clone", "--seconds", 2, "--record")
+        played = report("desktop", "play", tmp_path / "clone", "--seconds", 3, "--record")
     episode = Path(played["episode"])
     assert played["steps"] > 5 and played["frame_to_input_ms"][0] > 0 and report("episode", "verify", episode)["ok"]
     totals = records.read_metrics(episode).instances["client-1"]

@@ -24,7 +24,7 @@ from craftlab.desktop.screens import Screen, Target, Window
 import conformance
 from displays import SIZE, display, probe, require_programs
 from probe import read_counter, read_patches
-from support import wait_until
+from support import is_gone, wait_until
 
 PATCHES = [[0, 0, 1], [0, 1, 0], [1, 0, 0]]
 
@@ -218,9 +218,8 @@ def test_each_way_that_a_stream_ends(monkeypatch):
     monkeypatch.setattr(pipewire, "SILENT_SECONDS", 2)
     with with_a_dialog() as (session, window, dialog):
         with capture(window) as it:
-            assert it.grab(1)
-            count = window.order("freeze")
-            wait_until(lambda: it.grab(0.3) is None)
+            shown, count = read_counter(it.grab(1).pixels), window.order("freeze")
+            conformance.catch_up(it, shown, count)
             assert it.grab(3.5) is None, "a still picture is no fault"
             window.order("thaw")
             assert read_counter(wait_until(lambda: it.grab(1)).pixels) > count
@@ -253,13 +252,7 @@ def test_gstreamer_dies_with_a_killed_craftlab():
             (reader,) = readers(craftlab.pid)
             reader.suspend()  # or its next write to the closed pipe would end it
             craftlab.kill()
-
-        def gone():
-            with contextlib.suppress(psutil.NoSuchProcess):
-                return reader.status() == psutil.STATUS_ZOMBIE
-            return True
-
-        wait_until(gone, 5)
+        wait_until(lambda: is_gone(reader))
 
 
 def test_a_desktop_without_a_portal(tmp_path):

@@ -206,9 +206,10 @@ class Restless:
     """A screen that has a new picture whenever it is asked."""
 
     def __init__(self, size):
-        self.pixels = np.zeros((size[1], size[0], 4), np.uint8)
+        self.pixels, self.grabs = np.zeros((size[1], size[0], 4), np.uint8), 0
 
     def grab(self, timeout):
+        self.grabs += 1
         return Frame(self.pixels)
 
     def close(self):
@@ -219,14 +220,14 @@ def test_a_stalled_disk_drops_frames_and_counts_them(tmp_path):
     recorder, disk = Recorder(tmp_path, new_manifest("agent", 50, {"1": INSTANCE}), 720), threading.Event()
     write = recorder.writer.frame
     recorder.writer.frame = lambda *arguments, **more: disk.wait() and write(*arguments, **more)
-    recorder.watch("1", Restless((3840, 2160)))
-    time.sleep(1)
+    recorder.watch("1", screen := Restless((3840, 2160)))
+    wait_until(lambda: screen.grabs >= 50)
     recorder.stop()
     disk.set()
     episode = recorder.finish().episode
     totals = records.read_metrics(episode).instances["1"]
     due = records.read_manifest(episode).duration_ns / (20 * MS)
-    assert totals.frames <= 5 and totals.frames + totals.dropped_frames == pytest.approx(due, rel=0.3)
+    assert totals.frames <= 5 and screen.grabs <= totals.frames + totals.dropped_frames <= due + 2
     assert {(it.width, it.height) for it in records.read_frames(episode)} == {(1280, 720)}
 
 

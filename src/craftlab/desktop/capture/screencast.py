@@ -45,8 +45,6 @@ def _bus_faults() -> Iterator[None]:
         yield
     except DBusErrorResponse as error:
         raise SystemFault(f"The ScreenCast portal failed: {' '.join(map(str, error.data)) or error.name}") from None
-    except TimeoutError:
-        raise SystemFault(f"The ScreenCast portal has not answered for {_ANSWER_SECONDS} s.") from None
     except OSError as error:
         raise SystemFault(f"The desktop's D-Bus failed: {error}") from None
 
@@ -135,7 +133,11 @@ class ScreenCast:
         return SystemFault("The ScreenCast portal has exited.")
 
     def _call(self, message: Any) -> Any:
-        reply = unwrap_msg(self._bus.send_and_get_reply(message, timeout=_ANSWER_SECONDS))
+        try:
+            reply = unwrap_msg(self._bus.send_and_get_reply(message, timeout=_ANSWER_SECONDS))
+        except TimeoutError:
+            method = message.header.fields[HeaderFields.member]
+            raise SystemFault(f"The ScreenCast portal has not answered {method} for {_ANSWER_SECONDS} s.") from None
         return reply[0] if reply else None
 
     def _ask(self, method: str, signature: str, *arguments: str, **options: tuple[str, Any]) -> dict[str, Any]:
