@@ -70,6 +70,36 @@ def test_a_resumed_clone_keeps_its_episodes_and_its_limits(home):
     assert "--seconds=5.0" in longer and "--epochs=3" not in longer
 
 
+def test_a_clone_keeps_its_episodes_when_the_home_is_moved(home, tmp_path, monkeypatch):
+    first = episode(home / "episodes")
+    job = jobs.new_job(pb.StartTrainingRequest(method="bc"))
+    monkeypatch.setenv("CRAFTLAB_HOME", str(moved := home.rename(tmp_path / "moved")))
+    assert [it.resolve(strict=True) for it in job.episodes.iterdir()] == [moved / "episodes" / first.name]
+
+
+def test_what_a_later_craftlab_wrote_is_named_and_left_alone(home):
+    job = jobs.new_job(pb.StartTrainingRequest(method="ppo"))
+    job.save()
+    (home / "training/lines/checkpoints").mkdir(parents=True)
+    newer = [
+        home / f"worker/jobs/{job.id}/job.json",
+        write_checkpoint(home / "training/later", 1) / "checkpoint.json",
+        episode(home / "episodes") / "manifest.json",
+        home / "training/lines/metrics.jsonl",
+        home / "worker/desktop.json",
+    ]
+    for path in newer:
+        path.write_text('{"format": 99, "update": 1}\n')
+    with serving() as worker:
+        assert [it.state for it in worker.call("ListEpisodes").episodes] == ["newer"]
+        assert {it.id for it in worker.call("ListRuns").runs if "Upgrade craftlab" in it.why} == {job.id, "later"}
+        for method, fields in (*(("StartTraining", {"resume": it}) for it in (job.id, "later")), ("Launch", {})):
+            with pytest.raises(InputError, match="Upgrade craftlab"):
+                worker.call(method, **fields)
+        assert "Upgrade craftlab" in worker.report("metrics", "lines", status=2)["error"]
+    assert all('"format": 99' in path.read_text() for path in newer)
+
+
 def test_a_clone_that_was_started_by_hand_is_not_resumed_on_other_episodes(home):
     episode(home / "episodes")
     write_checkpoint(home / "training/by hand", 2, "bc")

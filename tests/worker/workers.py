@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from craftlab.core.sealed import seal
+from craftlab.learning.league import SHIPPED
 from craftlab.worker.client import connect
 from craftlab.worker.v1 import worker_pb2 as pb
 
@@ -65,7 +66,8 @@ def write_checkpoint(run, updates, method="ppo", **files):
     """In the form that the worker relies on, with no weights."""
     folder = run / "checkpoints" / f"{updates:06d}"
     folder.mkdir(parents=True)
-    described = {"format": 1, "method": method, "id": f"{updates:012x}", "updates": updates, "steps": 10 * updates}
+    own = {"method": method, "id": f"{updates:012x}", "updates": updates, "steps": 10 * updates}
+    described = json.loads((SHIPPED / "checkpoint.json").read_text()) | own
     for name, data in {"checkpoint.json": json.dumps(described).encode(), **files}.items():
         (folder / name).write_bytes(data)
     seal(folder)

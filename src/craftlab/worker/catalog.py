@@ -1,6 +1,5 @@
 """What the worker's data folder holds, by id."""
 
-import contextlib
 import logging
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,25 +7,16 @@ from pathlib import Path
 from craftlab.core import paths
 from craftlab.core.errors import InputError
 from craftlab.core.locks import has_writer
-from craftlab.core.records import Record, read_record
+from craftlab.core.records import NewerFormatError, read_record
 from craftlab.episodes import records
 from craftlab.episodes.finding import find_episodes, is_unfinished
 from craftlab.episodes.recovery import recover
-from craftlab.learning.checkpoints import CHECKPOINTS, INFO
+from craftlab.learning.checkpoints import CHECKPOINTS, INFO, Stored
 from craftlab.learning.league import champion_folder, read_league
 from craftlab.worker.names import NotFound, is_plain_name, look_up
 from craftlab.worker.v1 import worker_pb2 as pb
 
 log = logging.getLogger(__name__)
-
-
-class Described(Record):
-    """What the checkpoint.json of every method holds."""
-
-    format: int = 1
-    method: str
-    id: str
-    steps: int
 
 
 def episodes_root() -> Path:
@@ -76,7 +66,7 @@ def describe_episode(folder: Path) -> pb.Episode:
             totals = records.read_metrics(folder).instances.values()
             episode.frames, episode.frame_bytes = sum(it.frames for it in totals), sum(it.bytes for it in totals)
     except (ValueError, OSError) as error:
-        episode.state, episode.why = "damaged", str(error)
+        episode.state, episode.why = "newer" if isinstance(error, NewerFormatError) else "damaged", str(error)
     sealed = folder.with_name(records.PREFIX + episode.id)
     just_sealed = episode.state == "damaged" and not folder.exists() and sealed.exists()
     return describe_episode(sealed) if just_sealed else episode
@@ -93,13 +83,17 @@ def checkpoint_folders(run: Path) -> dict[int, Path]:
 
 
 def describe_run(run: Path) -> pb.Run:
-    """Without its state."""
+    """Without its state. `why` is set if a later craftlab wrote a checkpoint."""
     found = pb.Run(id=run.name)
     for updates, folder in checkpoint_folders(run).items():
         checkpoint = found.checkpoints.add(updates=updates)
-        with contextlib.suppress(ValueError, OSError):
-            described = read_record(folder / INFO, Described)
-            found.method, checkpoint.id, checkpoint.steps = described.method, described.id, described.steps
+        try:
+            stored = read_record(folder / INFO, Stored)
+            found.method, checkpoint.id, checkpoint.steps = stored.method, stored.id, stored.steps
+        except NewerFormatError as error:
+            found.why = str(error)
+        except (ValueError, OSError):
+            continue
     return found
 
 

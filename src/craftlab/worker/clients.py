@@ -15,7 +15,7 @@ from craftlab.core.destinations import require_private
 from craftlab.core.errors import CraftlabError, InputError, shown
 from craftlab.core.extras import has_extra, how_to_install
 from craftlab.core.players import require_player_name
-from craftlab.core.records import read_record, write_record
+from craftlab.core.records import read_record, refuse_newer, write_record
 from craftlab.core.waiting import eventually
 from craftlab.desktop.plan import LARGEST, MOST_INSTANCES, SMALLEST, Plan
 from craftlab.desktop.safety.latch import LATCHED, armed, trip_all
@@ -115,6 +115,7 @@ class Clients:
                 raise InputError(f"Clients are up already, so their {other} is settled. Launch with --replace.")
             _ask(lambda desktop: desktop.launch(plan.instances))
             return
+        refuse_newer(self._file, Owned)
         _translated(lambda: client.start(plan, replace=True, owner=Running()))
         if service := DESKTOP.read():
             write_record(self._file, Owned(pid=service.pid, started=service.started))

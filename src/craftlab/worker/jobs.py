@@ -1,6 +1,7 @@
 """From a request for training to a job, and from a job to its command line. No word of a request becomes a path."""
 
 import math
+import os
 import re
 import shutil
 import sys
@@ -11,7 +12,7 @@ from pydantic import Field
 
 from craftlab.core import paths
 from craftlab.core.errors import InputError, shown, suggest
-from craftlab.core.records import Record, read_record, write_record
+from craftlab.core.records import NewerFormatError, Record, read_record, refuse_newer, write_record
 from craftlab.episodes.finding import is_unfinished
 from craftlab.worker import catalog
 from craftlab.worker.names import look_up
@@ -54,8 +55,10 @@ class Job(Record):
 
     def link(self, episodes: list[Path]) -> None:
         self.episodes.mkdir(parents=True)
-        for folder in episodes:
-            (self.episodes / folder.name).symlink_to(folder, target_is_directory=True)
+        here = self.episodes.resolve()
+        for folder in episodes:  # relative, and through `episodes` even if that is a link, so that the home can move
+            target = paths.home().resolve() / folder.relative_to(paths.home())
+            (self.episodes / folder.name).symlink_to(os.path.relpath(target, here), target_is_directory=True)
 
     def save(self) -> None:
         write_record(_jobs_root() / self.id / _JOB, self)
@@ -87,6 +90,8 @@ def read_job(run: Path) -> Job | None:
     """None for a run that was started by hand. One whose record is damaged can be resumed as those are."""
     try:
         return read_record(_jobs_root() / run.name / _JOB, Job).model_copy(update={"id": run.name})
+    except NewerFormatError as error:
+        return Job(id=run.name, method="", state="failed", why=str(error))
     except InputError:
         return None
 
@@ -115,7 +120,10 @@ def new_job(request: pb.StartTrainingRequest) -> Job:
 
 
 def resumed_job(run: Path, request: pb.StartTrainingRequest) -> Job:
-    job = read_job(run) or Job(id=run.name, method=catalog.describe_run(run).method)
+    refuse_newer(_jobs_root() / run.name / _JOB, Job)
+    if (described := catalog.describe_run(run)).why:
+        raise NewerFormatError(described.why)
+    job = read_job(run) or Job(id=run.name, method=described.method)
     if job.method not in METHODS:
         raise InputError(f"{run.name} has no checkpoint that the worker can resume.")
     if request.method not in ("", job.method):

@@ -73,7 +73,7 @@ class Trainings:
     def describe(self, run: Path) -> pb.Run:
         state, why = self.state(run)  # first, so that a run which has ended shows its last checkpoint
         found = catalog.describe_run(run)
-        found.state, found.why = state, why
+        found.state, found.why = state, why or found.why
         if not found.method and (job := jobs.read_job(run)):
             found.method = job.method
         return found
@@ -111,9 +111,8 @@ class Trainings:
             return not has_writer(run)
 
         earlier = jobs.read_job(run)
-        orphaned = (
-            earlier and earlier.state == "running" and run.name not in self._live
-        )  # and writing a last checkpoint
+        # The run of a worker that was killed may still be writing a last checkpoint.
+        orphaned = earlier and earlier.state == "running" and run.name not in self._live
         if not await eventually(idle, _CHECKPOINT_SECONDS if orphaned else 0) or run.name in self._live:
             raise InputError(f"{run.name} is training already.")
 
