@@ -248,6 +248,8 @@ def test_an_episode_is_scrubbed_stepped_and_played_with_its_input(page, site, da
     timeline = page.locator(".timeline").first
     expect(timeline.locator(".name")).to_have_text(["forward", "attack", "mouse"])
     expect(timeline.locator("[data-lane=forward] path")).to_have_attribute("d", "M0 15H200V3H600V15z")
+    boxes = [it.bounding_box() for it in timeline.locator("svg").all()]
+    assert len({(box["x"], box["width"]) for box in boxes}) == 1, "the lanes share one time axis"
     lane = timeline.locator("[data-lane=attack] svg")
     lane.click(position={"x": lane.bounding_box()["width"] * 0.75, "y": 9})
     assert_shows_frame(screens[0], 7)

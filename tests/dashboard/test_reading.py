@@ -36,6 +36,7 @@ def test_a_damaged_run_says_why_and_leaves_the_list_whole(site, data, npc_run, k
     (data / "bad" / name).write_text(content)
     status, _, text = site.get("/")
     assert (status, "1 of 2 checks passed" in text, why in text, str(data) in text) == (200, True, True, False)
+    assert f'class="badge {"newer" if "Upgrade" in why else "damaged"}"' in text
     status, _, text = site.get(f"/{kind}?run=bad")
     assert (status, why in text) == (422, True)
 

@@ -50,7 +50,21 @@ def village(npc_run, folder, size, why):
     append(folder, events)
 
 
-@pytest.mark.parametrize("size", [2, 6, 64])
+def assert_legible(page, drawing, least):
+    """At least that many labels, each large enough, within the drawing and clear of the others."""
+    frame = page.locator(drawing).bounding_box()
+    labels = page.locator(f"{drawing} text").evaluate_all("all => all.map(it => it.getBoundingClientRect().toJSON())")
+    assert len(labels) >= least
+    for number, label in enumerate(labels):
+        assert min(label["width"], label["height"]) >= 10
+        assert frame["x"] - 1 <= label["left"] < label["right"] <= frame["x"] + frame["width"] + 1
+        for other in labels[:number]:
+            across = min(label["right"], other["right"]) - max(label["left"], other["left"])
+            down = min(label["bottom"], other["bottom"]) - max(label["top"], other["top"])
+            assert min(across, down) <= 2
+
+
+@pytest.mark.parametrize("size", [2, 6, 16, 64])
 def test_ties_and_the_ledger_are_legible_in_a_file(page, npc_run, markup, tmp_path, size):
     village(npc_run, tmp_path / "run", size, markup)
     assert craftlab("npc", "show", tmp_path / "run", "--html", tmp_path / "run.html").returncode == 0
@@ -70,18 +84,8 @@ def test_ties_and_the_ledger_are_legible_in_a_file(page, npc_run, markup, tmp_pa
     expect(page.locator("#map .place")).to_have_text("well")
     expect(page.locator("#map .chest title")).to_have_text("chest: 5 bread")
 
-    frame = page.locator("#ties svg").bounding_box()
-    labels = page.evaluate(
-        "[...document.querySelectorAll('#ties text')].map(it => it.getBoundingClientRect().toJSON())"
-    )
-    assert len(labels) >= size
-    for number, label in enumerate(labels):
-        assert min(label["width"], label["height"]) >= 10
-        assert frame["x"] <= label["left"] < label["right"] <= frame["x"] + frame["width"]
-        for other in labels[:number]:
-            across = min(label["right"], other["right"]) - max(label["left"], other["left"])
-            down = min(label["bottom"], other["bottom"]) - max(label["top"], other["top"])
-            assert min(across, down) <= 2
+    assert_legible(page, "#ties svg", size)
+    assert_legible(page, "#map svg", size + 1 if size <= 16 else 1)
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pydantic import JsonValue, ValidationError
 
 from craftlab.core.errors import InputError
-from craftlab.core.records import Record, read_record
+from craftlab.core.records import NewerFormatError, Record, read_record
 from craftlab.core.sealed import CHECKSUMS
 from craftlab.dashboard.folders import Run
 from craftlab.episodes.finding import is_unfinished
@@ -51,6 +51,8 @@ def episode_view(run: Run) -> EpisodeView:
         try:
             problems = [f"{it} is missing." for it in (CHECKSUMS, INPUT, FRAMES, LABELS) if not run.file(it).is_file()]
             metrics = read_record(run.file(METRICS), Metrics).instances
+        except NewerFormatError:
+            raise
         except (InputError, OSError) as error:
             problems.append(run.explain(error))
         endings = {None: "finished", "stopped": "finished", "recovered": "recovered"}

@@ -1,7 +1,6 @@
 """Random access to a growing events.jsonl, so that a page of a long run parses only its own events."""
 
 import functools
-import json
 import operator
 import threading
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from pydantic import Field, TypeAdapter, ValidationError
 
 from craftlab.core.errors import InputError
-from craftlab.core.records import require_format
+from craftlab.core.records import refuse_newer_text
 from craftlab.dashboard.growing import Tail
 from craftlab.npc.events import ANY_EVENT, FORMAT, Asked, Event, Proposed, Stepped
 from craftlab.npc.models.exchange import Spend
@@ -84,12 +83,13 @@ class EventIndex:
             lines = file.read(offsets[-1] - offsets[0]).split(b"\n")[:-1]
         parse = adapter.validator.validate_json
         events: list[T] = []
+        if start == 0 and lines:
+            refuse_newer_text(lines[0], FORMAT, self._path)
         try:
-            if start == 0 and lines and isinstance(first := json.loads(lines[0]), dict):
-                require_format(first.get("format"), FORMAT, self._path)
             for line in lines:
                 events.append(parse(line))
-        except (ValidationError, json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+        except ValidationError:
+            refuse_newer_text(lines[len(events)], FORMAT, self._path)
             raise InputError(f"{self._path}:{start + len(events) + 1} is damaged.") from None
         return events
 

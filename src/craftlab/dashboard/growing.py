@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from craftlab.core.errors import InputError
-from craftlab.core.records import Record, read_lines
+from craftlab.core.records import Record, newest_format, read_lines
 
 R = TypeVar("R", bound=Record)
 S = TypeVar("S")
@@ -47,8 +47,9 @@ class Tail:
 
 
 class _Fold(Generic[R, S]):
-    def __init__(self, path: Path, adapter: TypeAdapter[R], empty: S, add: Callable[[S, list[R]], S]) -> None:
-        self._path, self._adapter, self._add, self._whole = path, adapter, add, empty
+    def __init__(self, path: Path, model: type[R], empty: S, add: Callable[[S, list[R]], S]) -> None:
+        self._path, self._add, self._whole = path, add, empty
+        self._adapter, self._newest = TypeAdapter(model), newest_format(model)
         self._lock, self._tail = threading.Lock(), Tail(path, lambda: setattr(self, "_whole", empty))
 
     def read(self) -> S:
@@ -61,7 +62,8 @@ class _Fold(Generic[R, S]):
                         (whole if line.endswith(b"\n") else unended).append(self._adapter.validate_json(line))
                     except ValidationError:
                         if line.endswith(b"\n"):
-                            collections.deque(read_lines(self._path, self._adapter, 1), 0)  # which says where and why
+                            # Reading it from the start says where and why.
+                            collections.deque(read_lines(self._path, self._adapter, self._newest), 0)
                             raise InputError(f"{self._path} changed while it was read.") from None
             finally:
                 self._whole = self._add(self._whole, whole)
@@ -70,8 +72,7 @@ class _Fold(Generic[R, S]):
 
 def folding(model: type[R], most: int, empty: S, add: Callable[[S, list[R]], S]) -> Callable[[Path], S]:
     """A reader that remembers what it made of up to `most` files. `add` takes in more records, and changes nothing."""
-    adapter = TypeAdapter(model)
-    fold_of = functools.lru_cache(most)(lambda path: _Fold(path, adapter, empty, add))
+    fold_of = functools.lru_cache(most)(lambda path: _Fold(path, model, empty, add))
     return lambda path: fold_of(path).read() if path.exists() else empty
 
 

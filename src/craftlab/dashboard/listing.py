@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
 
 from craftlab.arena.records import ARENA, ROUNDS, Round, Tally, read_arena
 from craftlab.core.errors import InputError
-from craftlab.core.records import Record, read_record
+from craftlab.core.records import NewerFormatError, Record, newest_format, read_record
 from craftlab.dashboard.arena_view import arena_state, title_of
 from craftlab.dashboard.episode_view import episode_view
 from craftlab.dashboard.folders import LEAGUE, Run, until_changed
@@ -18,7 +17,7 @@ from craftlab.episodes.records import MANIFEST
 from craftlab.learning.league import League
 from craftlab.learning.metrics import METRICS
 from craftlab.npc.events import EVENTS
-from craftlab.npc.transcript import SCENARIO, TRANSCRIPT, Final, read_scenario
+from craftlab.npc.transcript import SCENARIO, TRANSCRIPT, Final, Transcript, read_scenario
 
 _REMEMBERED = 4096
 
@@ -34,7 +33,7 @@ class Entry:
 class _Outcome(Record):
     """The small part of a transcript."""
 
-    format: Literal[1] = 1
+    format: int = newest_format(Transcript)
     probe: str
     bots: list[str]
     categories: dict[str, str]
@@ -57,7 +56,9 @@ def describe(run: Run) -> Entry:
     try:
         return readers[run.kind](run)
     except (InputError, OSError) as error:
-        return Entry(run, run.folder.name, "damaged", run.explain(error))
+        return Entry(
+            run, run.folder.name, "newer" if isinstance(error, NewerFormatError) else "damaged", run.explain(error)
+        )
 
 
 def _arena(run: Run) -> Entry:

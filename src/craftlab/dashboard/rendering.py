@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from datetime import UTC, datetime
 from importlib.resources import files
 
@@ -13,18 +14,33 @@ from pydantic_core import to_jsonable_python
 from craftlab.dashboard.charts import compact
 
 COLOURS = 10
+_SHEETS = ("base", "frame", "lists", "charts", "player", "fight", "npc", "society", "episode")
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
 
 
-def _asset(name: str) -> Markup:
-    return Markup((files("craftlab.dashboard") / "assets" / name).read_text("utf-8"))
+def _asset(name: str) -> str:
+    return (files("craftlab.dashboard") / "assets" / name).read_text("utf-8")
+
+
+def _script(name: str) -> Markup:
+    """With the files that it imports, as one module: a script within a page has no address to import from."""
+    sources: dict[str, str] = {}
+
+    def add(file: str) -> None:
+        for imported in _IMPORT.findall(source := _asset(file)):
+            add(imported)
+        sources.setdefault(file, _IMPORT.sub("", source))
+
+    add(f"{name}.js")
+    return Markup("".join(sources.values()))
 
 
 def _hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-_STYLE = _asset("style.css")
-_SCRIPTS = {name: _asset(f"{name}.js") for name in ("live", "fight", "map", "episode")}
+_STYLE = Markup("".join(_asset(f"{name}.css") for name in _SHEETS))
+_SCRIPTS = {name: _script(name) for name in ("live", "fight", "map", "episode")}
 POLICY = (
     f"default-src 'none'; style-src {_hash(_STYLE)}; script-src {' '.join(map(_hash, _SCRIPTS.values()))}; "
     "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"

@@ -1,4 +1,4 @@
-"""The addresses, and the view and template behind each. Only the pages' own scripts should rely on them."""
+"""The addresses, and the view and template behind each. Only `/` is public."""
 
 import functools
 from collections.abc import Callable

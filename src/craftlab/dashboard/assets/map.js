@@ -1,5 +1,7 @@
 // The scrubber under an NPC run's map, and links to a step.
 
+import { spreadNames } from "./map_names.js";
+
 /** @typedef {{seq: number, caption: string, places: Record<string, number[]>, items: [number, number, string][]}} Moment */
 
 /** @param {HTMLElement} map */
@@ -11,11 +13,16 @@ function scrub(map) {
 
   function draw() {
     const moment = moments[slider.valueAsNumber];
-    if (!moment) return;
+    if (moment) place(moment);
+    spreadNames(/** @type {Element} */ (map.querySelector(".world")));
+  }
+
+  /** @param {Moment} moment */
+  function place(moment) {
     for (const person of map.querySelectorAll(".person")) {
-      const place = moment.places[person.getAttribute("data-name") ?? ""];
-      person.setAttribute("visibility", Array.isArray(place) ? "visible" : "hidden");
-      if (Array.isArray(place)) person.setAttribute("transform", `translate(${place.join(" ")})`);
+      const spot = moment.places[person.getAttribute("data-name") ?? ""];
+      person.setAttribute("visibility", Array.isArray(spot) ? "visible" : "hidden");
+      if (Array.isArray(spot)) person.setAttribute("transform", `translate(${spot.join(" ")})`);
     }
     map.querySelector(".items")?.setAttribute("d", moment.items.map(([x, z]) => `M${x} ${z}h0`).join(""));
     caption.textContent = moment.caption;
@@ -42,6 +49,7 @@ function scrub(map) {
   }
 
   slider.addEventListener("input", draw);
+  addEventListener("resize", draw);
   document.addEventListener("toggle", showOpenedStep, true);
   document.addEventListener("refreshed", load);
   load();
