@@ -14,7 +14,7 @@ from craftlab.desktop.supervision.messages import DESKTOP
 from displays import Witness, require_programs
 from support import is_gone, report, wait_until
 
-SMALL = ("--size", "320x240", "--fps", 20)
+SMALL = ("--size", "320x240", "--game-fps", 20)
 
 
 @contextlib.contextmanager

@@ -39,7 +39,7 @@ def test_the_demo_has_damage_from_the_server_and_verified_episodes(launcher, tmp
         options = ["--launcher", launcher, "--rounds", 2, "--out", tmp_path / "my episodes"]
         found = report("desktop", "demo", *options, *SMALL)
     assert not DESKTOP.read() and len(found["episodes"]) == 2
-    assert report("episode", "verify", tmp_path / "my episodes")["ok"]
+    assert report("episode", "verify", tmp_path / "my episodes")["verified"]
     for played in found["rounds"]:
         episode = Path(played["episode"])
         assert max(played["damage"].values()) >= 4
@@ -59,7 +59,7 @@ def test_a_killed_demo_leaves_no_process_and_a_sealed_episode(tmp_path):
         finally:
             demo.kill()
     wait_until(lambda: all(map(is_gone, started)))
-    assert report("episode", "verify", tmp_path / "out")["ok"]
+    assert report("episode", "verify", tmp_path / "out")["verified"]
 
 
 def test_each_instance_has_its_own_input_and_one_driver(tmp_path):
@@ -82,7 +82,7 @@ def test_each_instance_has_its_own_input_and_one_driver(tmp_path):
             second.until(lambda _: len(second.edges) == 20)
             assert (first.edges, second.edges) == ([(W, True), (W, False)] * 10, [(SPACE, True), (SPACE, False)] * 10)
 
-        for path in report("desktop", "snapshot")["files"].values():
+        for path in report("desktop", "snapshot")["pictures"].values():
             assert Image.open(path).size == (320, 240)
         wait_until(lambda: list(tmp_path.glob("out/*/frames/client-2/00000001.jpg")))
         psutil.Process(up.instances[1].target.window.pid).kill()
@@ -94,7 +94,7 @@ def test_each_instance_has_its_own_input_and_one_driver(tmp_path):
         wait_until(lambda: status().instances[1].why)
         with pytest.raises(SystemFault, match="client-2 is not running"):
             other.send({"client-2": Action()})
-        assert report("episode", "record", "--seconds", 0.5)["instances"].keys() == {"client-1"}
+        assert report("episode", "record", "--seconds", 0.5)["metrics"].keys() == {"client-1"}
 
 
 def test_calibration_finds_the_game_s_mouse_scale():
@@ -110,7 +110,7 @@ def test_a_shared_desktop_takes_turns_and_sends_nothing_to_other_windows(kind, m
     with on_a_desktop(kind, monkeypatch) as screen, desktop_up(instances=2, display="shared") as up:
         assert not up.capabilities.concurrent_input_safe
         assert up.instances[0].settings.bindings["attack"] == "key.keyboard.r"
-        assert len(report("desktop", "snapshot")["files"]) == 2
+        assert len(report("desktop", "snapshot")["pictures"]) == 2
         assert "only that one can be recorded" in report("episode", "record", status=2)["error"]
         assert "two clients at once" in report("desktop", "demo", "--display", "shared", status=2)["error"]
         with probe(screen, "my terminal") as mine, contextlib.closing(backends.open_desk(screen)) as desk:

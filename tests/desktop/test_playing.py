@@ -4,12 +4,12 @@ from pathlib import Path
 
 from craftlab.core.controls import Action
 from craftlab.desktop import backends
-from craftlab.desktop.playing import play
+from craftlab.desktop.playing import play, rehearse
 from craftlab.episodes import records
 
 from clients import desktop_up
 from displays import display, probe
-from episode_samples import MS
+from episode_samples import MS, episode
 from probe import read_counter
 from support import report
 
@@ -44,6 +44,13 @@ def test_input_is_released_while_the_frames_are_stale():
     assert policy.seen == sorted(policy.seen) and played.steps + played.late_steps <= played.seconds * 20 + 2
 
 
+def test_a_policy_rehearses_on_an_episode_to_its_end(tmp_path):
+    policy, began = Watcher(), time.monotonic()
+    played = rehearse(lambda _: policy, episode(tmp_path, ("1", "2"), frames=20).parent, lambda: True)
+    assert policy.seen == sorted(policy.seen) and (policy.seen[0], policy.seen[-1]) == (0, 19)
+    assert played.steps >= len(policy.seen) and time.monotonic() - began >= 0.95, "at the pace that it was recorded at"
+
+
 def test_a_clone_plays_and_records_a_real_client(tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     assert "not a clone's folder" in report("desktop", "play", "champion", status=2)["error"]
@@ -51,7 +58,9 @@ def test_a_clone_plays_and_records_a_real_client(tmp_path, monkeypatch):
         report("episode", "record", "--seconds", 1, "--out", tmp_path / "idle")
         report("bc", "train", tmp_path / "idle", "--epochs", 1, "--out", tmp_path / "clone")
         played = report("desktop", "play", tmp_path / "clone", "--seconds", 3, "--record")
-    episode = Path(played["episode"])
-    assert played["steps"] > 5 and played["frame_to_input_ms"][0] > 0 and report("episode", "verify", episode)["ok"]
-    totals = records.read_metrics(episode).instances["client-1"]
+    recorded = Path(played["episode"])
+    assert (
+        played["steps"] > 5 and played["frame_to_input_ms"][0] > 0 and report("episode", "verify", recorded)["verified"]
+    )
+    totals = records.read_metrics(recorded).instances["client-1"]
     assert totals.presses or totals.mouse_dx, "a network that has hardly been trained does things at random"

@@ -50,7 +50,7 @@ class Session:
         self.game = stack.enter_context(probe(self.screen, "Minecraft 1.21.8"))
         self.out = folder / "out"
         (folder / "options.txt").write_text(OPTIONS)
-        options = ["--window", "minecraft", "--options", folder / "options.txt", "--out", self.out, "--json"]
+        options = ["--window", "minecraft", "--game-options", folder / "options.txt", "--out", self.out, "--json"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         self.command = subprocess.Popen(
             [*CRAFTLAB, "episode", "record", *options, *more], env=self.screen.environment(), **pipes
@@ -171,7 +171,7 @@ def test_a_person_s_recording_is_sealed_however_it_ends(ending, tmp_path):
     with contextlib.ExitStack() as stack:
         it = Session("x11", tmp_path, stack)
         report("desktop", "emergency-stop") if ending == "emergency" else it.game.close()
-        assert it.result()["ending"] == ending and report("episode", "verify", it.out)["ok"]
+        assert it.result()["ending"] == ending and report("episode", "verify", it.out)["verified"]
 
 
 def test_a_window_that_cannot_be_told_or_has_no_options_is_refused(monkeypatch, tmp_path):
@@ -179,7 +179,11 @@ def test_a_window_that_cannot_be_told_or_has_no_options_is_refused(monkeypatch, 
     with display("x11") as screen, probe(screen, "game one") as first, probe(screen, "game two"):
         for name, value in (screen.variables | {"HOME": str(tmp_path)}).items():
             monkeypatch.setenv(name, value)
-        for wanted, words in (("game", "2 windows match"), ("chess", '"game two"'), (first.process.pid, "--options")):
+        for wanted, words in (
+            ("game", "2 windows match"),
+            ("chess", '"game two"'),
+            (first.process.pid, "--game-options"),
+        ):
             assert words in report("episode", "record", "--window", wanted, status=2)["error"]
 
 

@@ -1,8 +1,10 @@
 import concurrent.futures
 import contextlib
 import struct
+import threading
 from contextlib import closing
 
+import psutil
 import pytest
 
 from craftlab.core.errors import SystemFault
@@ -66,6 +68,22 @@ def test_windows(kind):
             window.focus()
             conformance.check_movements(injector, window, 10)
         conformance.check_desk(desk, first, second)
+
+
+def test_on_a_shared_sway_no_key_goes_to_the_window_that_had_the_focus_while_xwayland_lags():
+    with driven("sway", title="game") as (hand, game), probe(game.target.screen, "terminal") as terminal:
+        shared = game.target.screen.model_copy(update={"shared": True})
+        with closing(backends.open_desk(shared)) as desk:
+            command = ["Xwayland", shared.variables["DISPLAY"]]
+            (xwayland,) = (it for it in psutil.process_iter(["cmdline"]) if (it.info["cmdline"] or [])[:2] == command)
+            xwayland.suspend()
+            threading.Timer(0.3, xwayland.resume).start()
+            desk.focus(game.target.window.id)
+            for down in (True, False):
+                hand.key(conformance.W, down)
+            hand.flush()
+        wait_until(lambda: len(game.edges + terminal.edges) >= 2)
+        assert (game.edges, terminal.edges) == ([(conformance.W, True), (conformance.W, False)], [])
 
 
 @pytest.mark.parametrize("kind", INJECTORS)

@@ -40,14 +40,14 @@ def as_systemd_reads(unit, scratch):
 def test_worker_install(tmp_path, config, monkeypatch):
     monkeypatch.setenv("CRAFTLAB_HOME", str(tmp_path / ODD))
     done = report("worker", "install", "--listen", "127.0.0.1:50999")
-    assert done == {"unit": str(config / "craftlab-worker.service"), "verified": True}
-    command, environment = as_systemd_reads(done["unit"], tmp_path)
+    assert done == {"path": str(config / "craftlab-worker.service"), "verified": True}
+    command, environment = as_systemd_reads(done["path"], tmp_path)
     token = tmp_path / ODD / "worker.token"
     assert command[:6] == [sys.executable, "-P", "-m", "craftlab", "worker", "serve"]
     assert command[6:] == ["--listen=127.0.0.1:50999", f"--token-file={token}"]
     assert environment["CRAFTLAB_HOME"] == str(tmp_path / ODD)
     assert token.read_text().strip() not in (config / "craftlab-worker.service").read_text()
-    assert "--replace" in report("worker", "install", status=2)["error"]
+    assert "--overwrite" in report("worker", "install", status=2)["error"]
 
 
 def test_what_systemd_cannot_run_is_not_written(tmp_path, config, monkeypatch):
@@ -66,7 +66,7 @@ def test_server_install(tmp_path):
     assert "EULA" in report("server", "install", "--server", "jar", status=2)["error"]
     (jar := tmp_path / "my 5% server.jar").touch()
     done = report("server", "install", "--server", "jar", "--jar", jar, "--accept-eula", "--allow", "Ada")
-    command, _ = as_systemd_reads(done["unit"], tmp_path)
+    command, _ = as_systemd_reads(done["path"], tmp_path)
     options = ["--server=jar", "--listen=127.0.0.1:25565", f"--jar={jar}", "--allow=Ada", "--accept-eula"]
     assert done["verified"] and command[4:] == ["server", "up", "--foreground", *options]
 

@@ -1,14 +1,19 @@
-"""A policy plays a launched client: capture, decide and send, at a steady rate."""
+"""A policy plays a launched client, or an episode in its place: capture, decide and send, at a steady rate."""
 
 import collections
+import contextlib
 import statistics
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from craftlab.core.controls import Action, PixelPolicy
+from craftlab.core.errors import InputError
 from craftlab.core.records import Record
 from craftlab.desktop.capture.base import Capture, Frame
-from craftlab.episodes.records import NS
+from craftlab.desktop.capture.replayed import Replayed
+from craftlab.episodes.finding import one_episode
+from craftlab.episodes.records import NS, GameSettings, read_manifest
 
 STALE_NS = 250_000_000
 """With no new picture for this long, the policy would be playing blind, so everything is released."""
@@ -54,3 +59,15 @@ def play(policy: PixelPolicy, capture: Capture, send: Callable[[Action], None], 
         stale_steps=stale,
         frame_to_input_ms=spread and (round(spread[0], 2), round(spread[1], 2), round(spread[2], 2)),
     )
+
+
+def rehearse(policy_for: Callable[[GameSettings], PixelPolicy], folder: Path, going: Callable[[], bool]) -> Played:
+    """On the frames of an episode's first instance. No game is needed, and nothing is sent."""
+    episode = one_episode(folder)
+    if not (instances := read_manifest(episode).instances):
+        raise InputError(f"{episode} has no instance.")
+    name = next(iter(instances))
+    with contextlib.closing(Replayed(episode, name)) as capture:
+        return play(
+            policy_for(instances[name].settings), capture, lambda _: None, lambda: going() and not capture.ended
+        )

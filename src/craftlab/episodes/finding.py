@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from craftlab.core.errors import InputError
+from craftlab.core.errors import InputError, SystemFault
 from craftlab.episodes.records import FRAMES, INPUT, MANIFEST, UNFINISHED
 
 MAX_DEPTH = 3
@@ -29,7 +29,7 @@ def require_place(folder: Path) -> Path:
             raise InputError(f"Episodes cannot go in {folder}, because {path} is an episode itself.")
     nearest = next(path for path in (folder, *folder.resolve().parents) if path.exists())
     if not os.access(nearest, os.W_OK | os.X_OK):
-        raise InputError(f"Episodes cannot go in {folder}, because {nearest} cannot be written.")
+        raise SystemFault(f"Episodes cannot go in {folder}, because {nearest} is read-only.")
     return folder
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Iterator
+from typing import Literal
 
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.paths import home
@@ -19,7 +20,7 @@ _NEWS_SECONDS = 0.5
 
 
 class Consent(Record):
-    format: int = 1
+    format: Literal[1] = 1
     restore_token: str
     """It shares the same thing once more without the dialog, so it is a secret."""
     window: str

@@ -3,7 +3,6 @@
 import time
 from pathlib import Path
 
-from craftlab.core.errors import InputError, shown
 from craftlab.desktop.capture.base import Frame
 from craftlab.desktop.screens import WindowGone
 from craftlab.episodes import pictures, records
@@ -15,12 +14,14 @@ class Replayed:
 
     def __init__(self, episode: Path, instance: str) -> None:
         require_intact(episode)
-        if instance not in records.read_manifest(episode).instances:
-            raise InputError(f"{episode} has no instance {shown(instance)}.")
         self._episode = episode
         self._frames = (frame for frame in records.read_frames(episode) if frame.instance == instance)
         self._next = next(self._frames, None)
         self._origin_ns: int | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self._next is None
 
     def grab(self, timeout: float) -> Frame | None:
         if not (frame := self._next):

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import json
 import socket
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import psutil
 from craftlab.core.children import kill_tree
 from craftlab.core.destinations import Address
 from craftlab.core.records import Record
+from craftlab.core.scratch import scratch_folder
 from craftlab.desktop.launchers.base import family
 from craftlab.desktop.screens import VARIABLES, Screen
 
@@ -31,8 +31,8 @@ def listening(path: Path) -> Iterator[socket.socket]:
     path.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as listener:
         # Through a link, since a socket's path has at most 103 bytes.
-        with tempfile.TemporaryDirectory(prefix="craftlab-", dir="/tmp") as short:
-            Path(short, "to").symlink_to(path.parent)
+        with scratch_folder(Path("/tmp")) as short:
+            (short / "to").symlink_to(path.parent)
             listener.bind(f"{short}/to/{path.name}")
         try:
             path.chmod(0o600)

@@ -64,7 +64,9 @@ def record_person(screen: Screen, sitting: Sitting, going: Callable[[], bool]) -
         desk = stack.enter_context(contextlib.closing(backends.open_desk(screen)))
         window = choose_window(desk.windows(), sitting.window)
         if not (path := sitting.options or find_options(window.pid)):
-            raise InputError(f"The options.txt of {shown(window.title)} was not found. Name it with --options FILE.")
+            raise InputError(
+                f"The options.txt of {shown(window.title)} was not found. Name it with --game-options FILE."
+            )
         options = read_options(path)
         pointer_visible = _pointer(screen, window, stack)
         source = sitting.input or ("xinput" if pointer_visible else "evdev")

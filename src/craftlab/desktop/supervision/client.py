@@ -3,26 +3,25 @@
 import contextlib
 import shlex
 import socket
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import filelock
 import psutil
 from pydantic import JsonValue, TypeAdapter
 
 from craftlab.core.background import Running
 from craftlab.core.controls import Action
-from craftlab.core.errors import CraftlabError, InputError, SystemFault
-from craftlab.core.records import Record, read_record
+from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.records import Record
+from craftlab.core.scratch import clear_abandoned
 from craftlab.desktop.plan import Plan
 from craftlab.desktop.recording.sealed import Sealed
 from craftlab.desktop.safety.latch import armed, trip_all
 from craftlab.desktop.supervision import messages
-from craftlab.desktop.supervision.messages import DESKTOP, InstanceStatus, Reply, Request, Service, Start, Status
+from craftlab.desktop.supervision.messages import DESKTOP, InstanceStatus, Reply, Request, Start, Status
 from craftlab.episodes.records import UNFINISHED
 
-_ANSWER_SECONDS, _STALLED_SECONDS, _STOP_SECONDS = 15, 3, 90
+_ANSWER_SECONDS, _STALLED_SECONDS = 15, 3
 
 
 class Stalled(SystemFault):
@@ -101,7 +100,8 @@ def start(plan: Plan, *, replace: bool = False, owner: Running | None = None) ->
     if DESKTOP.read() and not replace:
         raise InputError("The desktop is already up. Add --replace, or stop it with: craftlab desktop down")
     with armed() as latch:  # the supervisor arms its own only once it has loaded
-        stop() if replace else _clear_remains()
+        if replace:
+            stop()
         try:
             DESKTOP.start("craftlab.desktop.supervision.service", Start(plan=plan, owner=owner))
         except SystemFault:
@@ -114,29 +114,10 @@ def start(plan: Plan, *, replace: bool = False, owner: Running | None = None) ->
 
 def stop() -> bool:
     """Whether there was one, up or still starting."""
-    found, deadline = bool(DESKTOP.stop()), time.monotonic() + _STOP_SECONDS
-    while DESKTOP.file("keeper.lock").exists() and _is_locked():
-        if time.monotonic() > deadline:
-            raise SystemFault(f"The desktop has not stopped in {_STOP_SECONDS} s. See {DESKTOP.file('keeper.log')}.")
-        found = True
-        DESKTOP.file("stop").touch()
-        time.sleep(0.05)
-    _clear_remains()
+    found = DESKTOP.is_taken()
+    DESKTOP.stop()
+    clear_abandoned(Path("/tmp"))  # where a supervisor that was killed had its socket
     return found
-
-
-def _is_locked() -> bool:
-    with contextlib.suppress(filelock.Timeout), filelock.FileLock(DESKTOP.file("keeper.lock"), timeout=0):
-        return False
-    return True
-
-
-def _clear_remains() -> None:
-    """Of a supervisor that was killed."""
-    with contextlib.suppress(CraftlabError, OSError):
-        if not (service := read_record(DESKTOP.file("kept.json"), Service)).lives():
-            service.socket.unlink()
-            service.socket.parent.rmdir()
 
 
 @contextlib.contextmanager

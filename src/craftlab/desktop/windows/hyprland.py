@@ -9,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from craftlab.core.errors import SystemFault, shown
 from craftlab.desktop.screens import Screen, Window
+from craftlab.desktop.windows import xwayland
 
 _ANSWER_SECONDS = 5
 _NO_SUCH_DISPATCHER = "Invalid dispatcher"
@@ -51,6 +52,7 @@ class HyprlandDesk:
     def __init__(self, screen: Screen) -> None:
         runtime = screen.variables.get("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}")
         self._path = Path(runtime, "hypr", screen.variables["HYPRLAND_INSTANCE_SIGNATURE"], ".socket.sock")
+        self._screen = screen
         self._read("monitors", _MONITORS)
 
     def _ask(self, request: str) -> str:
@@ -91,6 +93,8 @@ class HyprlandDesk:
             reply = self._ask(f"/dispatch focuswindow {window}")
         if reply.startswith(("error", _NO_SUCH_DISPATCHER)):  # a window that has closed is only a warning
             raise SystemFault(f"Hyprland would not focus a window: {shown(reply, 200)}")
+        if it := self.find(window_id):
+            xwayland.await_focus(self._screen, it.pid)
 
     def close(self) -> None:
         pass

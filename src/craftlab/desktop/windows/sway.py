@@ -8,6 +8,7 @@ from typing import Any
 
 from craftlab.core.errors import SystemFault
 from craftlab.desktop.screens import Screen, Window
+from craftlab.desktop.windows import xwayland
 
 _HEADER, _MAGIC = struct.Struct("=6sII"), b"i3-ipc"
 _RUN_COMMAND, _GET_TREE = 0, 4
@@ -16,7 +17,7 @@ _ANSWER_SECONDS = 5
 
 class SwayDesk:
     def __init__(self, screen: Screen) -> None:
-        self._socket = socket.socket(socket.AF_UNIX)
+        self._screen, self._socket = screen, socket.socket(socket.AF_UNIX)
         self._socket.settimeout(_ANSWER_SECONDS)
         self._reader = self._socket.makefile("rb")
         try:
@@ -70,6 +71,7 @@ class SwayDesk:
         self._ask(_RUN_COMMAND, f"[con_id={int(window_id)}] focus")
         if it := self.find(window_id):
             self._ask(_RUN_COMMAND, f"seat - cursor set {it.x + it.width // 2} {it.y + it.height // 2}")
+            xwayland.await_focus(self._screen, it.pid)
 
     def close(self) -> None:
         self._reader.close()

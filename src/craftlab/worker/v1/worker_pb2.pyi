@@ -5,7 +5,8 @@ The craftlab worker: game clients, recordings and training on one machine, drive
 
 Every call needs the metadata "authorization: Bearer TOKEN". Things are named by the ids that the listing calls
 give, and never by a path. A refusal is INVALID_ARGUMENT or NOT_FOUND, and a fault on the worker is INTERNAL.
-Within v1, calls and fields are only ever added. Times are in ISO 8601.
+Within v1, calls, fields and the words that a field such as `state` can hold are only ever added. Messages such as
+`why` are for people, and their wording may change. Times are in ISO 8601.
 """
 
 from collections import abc as _abc
@@ -492,7 +493,7 @@ class Episode(_message.Message):
     FRAME_BYTES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: _builtins.str
-    """recording, sealed or damaged. The seal is checked by a download, and not here."""
+    """recording, sealed, damaged, or newer (a later craftlab wrote it). Only a download checks the seal."""
     why: _builtins.str
     """What is wrong with it."""
     started: _builtins.str
@@ -672,7 +673,7 @@ class Run(_message.Message):
     state: _builtins.str
     """starting or running; then finished, stopped, interrupted (the worker ended) or failed."""
     why: _builtins.str
-    """Why it failed."""
+    """Why it failed, or cannot be resumed."""
     @_builtins.property
     def checkpoints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Checkpoint]:
         """Oldest first."""

@@ -5,7 +5,8 @@ The craftlab worker: game clients, recordings and training on one machine, drive
 
 Every call needs the metadata "authorization: Bearer TOKEN". Things are named by the ids that the listing calls
 give, and never by a path. A refusal is INVALID_ARGUMENT or NOT_FOUND, and a fault on the worker is INTERNAL.
-Within v1, calls and fields are only ever added. Times are in ISO 8601.
+Within v1, calls, fields and the words that a field such as `state` can hold are only ever added. Messages such as
+`why` are for people, and their wording may change. Times are in ISO 8601.
 """
 
 from collections import abc as _abc

@@ -1,0 +1,21 @@
+"""Xwayland keeps a focus of its own, which follows the compositor's only after a moment."""
+
+import contextlib
+import time
+
+from craftlab.core.errors import SystemFault
+from craftlab.desktop.screens import Screen
+
+_FOLLOW_SECONDS, _LOOK_SECONDS = 1, 0.002
+
+
+def await_focus(screen: Screen, pid: int) -> None:
+    """Until then, a key would go to the X11 window that had the focus before, such as the user's terminal."""
+    if not (screen.shared and "DISPLAY" in screen.variables):
+        return
+    from craftlab.desktop.windows.x11 import X11Desk
+
+    with contextlib.suppress(SystemFault), contextlib.closing(X11Desk(screen)) as desk:
+        own, deadline = [it.id for it in desk.windows() if it.pid == pid], time.monotonic() + _FOLLOW_SECONDS
+        while own and not any(map(desk.has_focus, own)) and time.monotonic() < deadline:
+            time.sleep(_LOOK_SECONDS)
