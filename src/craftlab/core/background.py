@@ -24,7 +24,7 @@ from craftlab.core import paths
 from craftlab.core.children import kill_tree, own_group
 from craftlab.core.errors import CraftlabError, InputError, SystemFault
 from craftlab.core.locks import has_writer, sole_writer
-from craftlab.core.records import Record, read_record, write_record
+from craftlab.core.records import Record, read_record, refuse_newer, write_record
 from craftlab.core.scratch import clear_abandoned
 from craftlab.core.sealed import clear_partials
 from craftlab.core.signals import run_interruptibly
@@ -79,6 +79,7 @@ class Background(Generic[R]):
 
     def start(self, module: str, request: Record) -> R:
         """Run a module that calls `serve`, and return once it is ready."""
+        refuse_newer(self.file("kept.json"), self.record)
         self.file("").mkdir(parents=True, exist_ok=True)
         with self._log.open("ab") as errors:
             command, pipe = [sys.executable, "-P", "-m", module], subprocess.PIPE

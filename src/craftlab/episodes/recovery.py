@@ -1,6 +1,5 @@
 """Sealing what a crash, a power cut or a full disk left of a recording."""
 
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,7 +9,7 @@ from pydantic import ValidationError
 
 from craftlab.core.errors import InputError
 from craftlab.core.locks import has_writer, sole_writer
-from craftlab.core.records import PARTIAL, Record
+from craftlab.core.records import NewerFormatError, Record, write_atomically
 from craftlab.core.sealed import LOCK, clear_partials
 from craftlab.episodes import records
 from craftlab.episodes.finding import find_episodes, is_unfinished
@@ -36,6 +35,8 @@ def recover_all(folder: Path) -> tuple[list[Recovered], dict[str, str]]:
             try:
                 done.append(recover(path.resolve()))
             except InputError as error:
+                if isinstance(error, NewerFormatError) and path == folder:
+                    raise
                 if [it.name for it in path.glob("*")] == [LOCK]:  # another command sealed it, and waiting made this
                     shutil.rmtree(path, ignore_errors=True)
                 else:
@@ -46,6 +47,7 @@ def recover_all(folder: Path) -> tuple[list[Recovered], dict[str, str]]:
 def recover(unfinished: Path) -> Recovered:
     """Everything whole is kept. If this is cut short too, it can be run again."""
     with sole_writer(unfinished, f"{unfinished} is still being recorded."):
+        records.refuse_newer_episode(unfinished)
         manifest = records.read_manifest(unfinished)
         salvage = _Salvage(unfinished, manifest)
         clear_partials(unfinished / "events")
@@ -66,15 +68,12 @@ class _Salvage:
         self._owed = dict.fromkeys(manifest.instances, 0)
 
     def rewrite(self, name: str, model: type[E], keep: Callable[[E], E | None]) -> None:
-        path = self.folder / name
-        partial = path.with_name(f".{path.name}{PARTIAL}")
-        with partial.open("wb") as file:
-            for event in filter(None, map(keep, self._whole_lines(path, model))):
+        def lines() -> Iterator[bytes]:
+            for event in filter(None, map(keep, self._whole_lines(self.folder / name, model))):
                 self.latest_ns = max(self.latest_ns, event.t_ns)
-                file.write(event.model_dump_json().encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+                yield event.model_dump_json().encode() + b"\n"
+
+        write_atomically(self.folder / name, lines())
 
     def _whole_lines(self, path: Path, model: type[E]) -> Iterator[E]:
         if path.exists():

@@ -9,7 +9,7 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from craftlab.core.errors import InputError
-from craftlab.core.records import LineWriter, write_atomically
+from craftlab.core.records import LineWriter, NewerFormatError, write_atomically
 from craftlab.learning.checkpoints import Score
 from craftlab.learning.metrics import METRICS, Metrics, Progress, read_progress
 
@@ -20,6 +20,8 @@ class Journal:
         try:
             rows = read_progress(run, model)
             kept = [row.model_dump_json().encode() + b"\n" for row in rows if row.update <= updates]
+        except NewerFormatError:
+            raise
         except InputError as error:
             raise InputError(f"{error}. Delete that line, or resume with a new --out.") from None
         write_atomically(run / METRICS, b"".join(kept))

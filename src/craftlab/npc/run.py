@@ -5,6 +5,7 @@ import collections
 import contextlib
 import dataclasses
 import datetime
+import functools
 import importlib.metadata
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -17,13 +18,14 @@ from craftlab.body.process import open_body
 from craftlab.core.errors import CraftlabError, SystemFault
 from craftlab.core.locks import sole_writer
 from craftlab.core.paths import output_folder
-from craftlab.core.records import write_atomically, write_record
+from craftlab.core.records import read_record, write_atomically, write_record
 from craftlab.core.sealed import require_unused, seal
 from craftlab.npc.actor import Actor
 from craftlab.npc.casting import cast
 from craftlab.npc.checks.base import Events
 from craftlab.npc.dialogue import Dialogue
-from craftlab.npc.events import Ended, Event, EventLog, Judged, Ready, Started, read_events
+from craftlab.npc.events import Ended, Event, EventLog, Judged, Ready, Started, each_event, read_events
+from craftlab.npc.evidence import Evidence
 from craftlab.npc.geometry import Frame
 from craftlab.npc.layout import lay_out
 from craftlab.npc.memory_store import MemoryStore, open_memories
@@ -37,8 +39,7 @@ from craftlab.npc.stage import Stage
 from craftlab.npc.staging import raise_curtain, require_setup_rights
 from craftlab.npc.tools import TOOLS
 from craftlab.npc.tools.base import Tool
-from craftlab.npc.transcribing import write_transcript
-from craftlab.npc.transcript import SCENARIO, Transcript
+from craftlab.npc.transcript import SCENARIO, TRANSCRIPT, Summary, Transcript, summarize, transcript_pieces
 from craftlab.server.choice import ServerChoice
 from craftlab.server.running import open_server
 
@@ -69,11 +70,16 @@ class Plan:
 @dataclass(frozen=True)
 class Run:
     folder: Path
-    transcript: Transcript
+    summary: Summary
     exit_status: int
     error: CraftlabError | None
     interrupted: bool
     """Also true if that came too late to touch the verdict."""
+
+    @functools.cached_property
+    def transcript(self) -> Transcript:
+        """With every step, which can take much memory."""
+        return read_record(self.folder / TRANSCRIPT, Transcript)
 
 
 async def run_scenario(plan: Plan) -> Run:
@@ -108,7 +114,7 @@ async def run_scenario(plan: Plan) -> Run:
         try:
             with contextlib.closing(events):
                 events.add(ended)
-            transcript = _seal_folder(folder, scenario, store)
+            summary = _seal_folder(folder, scenario, store)
         except OSError as error:
             raise SystemFault(
                 f"The run could not be sealed: {error.strerror}. `craftlab npc show` tells what is kept in {folder}."
@@ -122,8 +128,8 @@ async def run_scenario(plan: Plan) -> Run:
             cancelled = True
         except Exception as error:
             log.warning("Stopping was not clean (%r). The verdict stands.", error)
-    status = failure.exit_status if failure else _EXIT_STATUS[transcript.final.status]
-    return Run(folder, transcript, status, failure, cancelled or ended.reason == "interrupted")
+    status = failure.exit_status if failure else _EXIT_STATUS[summary.final.status]
+    return Run(folder, summary, status, failure, cancelled or ended.reason == "interrupted")
 
 
 def _open_folder(folder: Path, plan: Plan) -> EventLog:
@@ -136,12 +142,13 @@ def _open_folder(folder: Path, plan: Plan) -> EventLog:
     return events
 
 
-def _seal_folder(folder: Path, scenario: Scenario, store: MemoryStore) -> Transcript:
+def _seal_folder(folder: Path, scenario: Scenario, store: MemoryStore) -> Summary:
     for name, memory in store.memories.items():
         write_record(folder / "memory" / f"{name}.json", memory)
-    transcript = write_transcript(folder, scenario)
+    summary = summarize(scenario, Evidence(each_event(folder)))
+    write_atomically(folder / TRANSCRIPT, transcript_pieces(summary, each_event(folder)))
     seal(folder)
-    return transcript
+    return summary
 
 
 async def _keep_saving(store: MemoryStore) -> None:

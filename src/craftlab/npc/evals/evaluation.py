@@ -15,7 +15,7 @@ from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.extras import require_extra
 from craftlab.core.locks import sole_writer
 from craftlab.core.paths import output_folder
-from craftlab.core.records import Record, read_record, write_atomically, write_record
+from craftlab.core.records import Record, read_record, refuse_newer, write_atomically, write_record
 from craftlab.core.sealed import CHECKSUMS, clear_partials, is_sealed, require_unused, seal, seal_problems
 from craftlab.npc.casting import with_model
 from craftlab.npc.evals.design import Design, design_of
@@ -181,6 +181,8 @@ def _opened(folder: Path, design: Design) -> Iterator[bool]:
     """Gives whether it is complete already. Then its seal stays, and nothing may be written."""
     with sole_writer(folder, f"Another evaluation is running in {folder}."):
         if stored := read_record(folder / DESIGN, Design) if (folder / DESIGN).exists() else None:
+            if is_sealed(folder) and design.repeats == stored.repeats:  # nothing will run, so any release may read it
+                design = design.model_copy(update={"prompt_sha256": stored.prompt_sha256, "versions": stored.versions})
             design.require_continues(stored, folder)
         else:
             require_unused(folder)
@@ -190,6 +192,7 @@ def _opened(folder: Path, design: Design) -> Iterator[bool]:
             if design == stored:
                 yield True
                 return
+            refuse_newer(folder / SUMMARY, Summary)
             (folder / CHECKSUMS).unlink()
         for part in (folder, folder / "runs", *folder.glob("runs/*/"), *folder.glob("runs/*/memory")):
             clear_partials(part)
