@@ -16,6 +16,8 @@ MANIFEST, METRICS = "manifest.json", "metrics.json"
 INPUT, FRAMES, LABELS = "events/input.jsonl", "events/frames.jsonl", "labels/actions.jsonl"
 PREFIX, UNFINISHED = "episode-", "unfinished-"
 NS = 1_000_000_000
+MAX_INSTANCES = 64
+"""The logs are read once for each."""
 
 InstanceId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,40}$")]
 Overlay = Literal["chat", "menu"]
@@ -54,7 +56,7 @@ class Manifest(Record):
     played_by: Literal["person", "agent"]
     fps: float = Field(gt=0)
     """The most that was asked for."""
-    instances: dict[InstanceId, Instance]
+    instances: dict[InstanceId, Instance] = Field(max_length=MAX_INSTANCES)
     ending: Ending | None = None
     """None while it is being recorded."""
     duration_ns: int = 0
