@@ -1,10 +1,13 @@
 """Errors that are shown to the user as one message, each with its exit status."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
+_suggestions: ContextVar[Iterator[int] | None] = ContextVar("suggestions", default=None)
 
 
 class CraftlabError(Exception):
@@ -34,8 +37,20 @@ def shown(value: object, limit: int = 60) -> str:
     return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in text) + '"'
 
 
+@contextlib.contextmanager
+def few_suggestions(most: int) -> Iterator[None]:
+    """Each takes a search, and one input can hold thousands of mistakes."""
+    token = _suggestions.set(iter(range(most, 0, -1)))
+    try:
+        yield
+    finally:
+        _suggestions.reset(token)
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that gives the nearest valid name, or all of them if none is near and they are few."""
+    if (left := _suggestions.get()) and not next(left, 0):
+        return ""
     by_folded = {choice.casefold(): choice for choice in choices}
     few = len(by_folded) <= 24
     nearest = difflib.get_close_matches(word[:64].casefold(), by_folded, n=1, cutoff=0.55 if few else 0.4)

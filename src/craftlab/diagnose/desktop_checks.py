@@ -62,7 +62,8 @@ def _own_display() -> str:
 def _gpu() -> str:
     slow = "Clients will use software rendering, which is enough for Luanti and slow for Minecraft"
     if not displays.has_gpu():
-        remedy = "do not run as root" if os.geteuid() == 0 else "install your GPU's driver, and join the render group"
+        root = sys.platform != "win32" and os.geteuid() == 0
+        remedy = "do not run as root" if root else "install your GPU's driver, and join the render group"
         raise InputError(f"{slow}: no /dev/dri/renderD* can be used. If there is a GPU, {remedy}.")
     if displays.best_kind() != "sway":
         raise InputError(f"{slow}: Xvfb cannot use the GPU. Install sway and xwayland.")
