@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
+from npc_runs import assert_passed
 
 from craftlab.core.errors import InputError
 from craftlab.npc import scenery
@@ -106,4 +107,4 @@ async def test_building_and_using(tmp_path):
     assert far == "timed_out"
     assert [result.state for result in results(run, "Dov")[3:5]] == ["open", "closed"]
     assert codes(run, "Eda") == ["built", "arrived"]
-    assert run.transcript.final.status == "success", run.transcript.final.why
+    assert_passed(run)

@@ -1,16 +1,19 @@
 """Crafting, smelting and chests, by scripted actors who work side by side on a real server."""
 
+import asyncio
 from unittest.mock import Mock
 
+from npc_runs import assert_passed, events_of, inventories, keeping, own_server
+
+from craftlab.body import blocks
 from craftlab.body.catalog import catalog
-from craftlab.npc.events import Stepped
+from craftlab.npc.events import Stepped, Tallied
 from craftlab.npc.observation import Observation, SeenBlock
 from craftlab.npc.tools import TOOLS
 from craftlab.npc.work.claims import Claims
 from craftlab.server import setup
-from craftlab.server.choice import ServerChoice
 
-from support import PASSWORD, foreign_server, playing, results
+from support import play, playing, results
 
 WORKSHOPS = """
 format: 1
@@ -141,6 +144,29 @@ async def test_actors_craft_smelt_and_use_chests_side_by_side(tmp_path):
     assert run.transcript.categories == {"accounted": "passed"}
 
 
+async def test_a_table_that_is_placed_as_the_deadline_comes_is_told_of_tallied_and_fetched(tmp_path, monkeypatch):
+    stages, click = [], blocks.click
+
+    async def answered_after_the_deadline(*arguments, **options):
+        monkeypatch.setattr(blocks, "click", click)
+        clicked = await click(*arguments, **options)
+        stages[0].actors["Ada"].effort._deadline.reschedule(0)
+        await asyncio.sleep(0.2)
+        return clicked
+
+    monkeypatch.setattr(blocks, "click", answered_after_the_deadline)
+    scenario = """
+        actors: {Ada: {inventory: {oak_log: 3, iron_axe: 1}, script: [craft: {item: chest}, craft: {item: chest}]}}
+        checks: {accounted: {accounted: {}}}
+    """
+    run = await play(tmp_path, scenario, companions=keeping(stages))
+    [placed], (late, again) = events_of(run, Tallied, how="placed"), results(run, "Ada")
+    assert (late.code, again.code) == ("timed_out", "crafted")
+    assert f"Your crafting_table stands at {list(placed.at)}." in late.message
+    assert inventories(run) == {"Ada": {"chest": 1, "crafting_table": 1, "iron_axe": 1}}
+    assert_passed(run)
+
+
 async def test_a_model_is_offered_these_tools_only_when_they_can_work():
     actor = Mock(
         stage=Mock(catalog=await catalog("1.21.4")), claims=Claims()
@@ -187,8 +213,7 @@ checks:
 
 
 async def test_what_is_someone_elses_is_left_alone(tmp_path, monkeypatch):
-    monkeypatch.setenv("CRAFTLAB_RCON_PASSWORD", PASSWORD)
-    async with foreign_server(tmp_path / "server") as (address, console):
+    async with own_server(tmp_path, monkeypatch) as (server, console):
         for x in (2, 32):
             await console.run(f"forceload add {x} 0")
             for z, block in enumerate(("chest", "furnace")):
@@ -197,7 +222,15 @@ async def test_what_is_someone_elses_is_left_alone(tmp_path, monkeypatch):
         await setup.stock(console, (32, -60, 1), 2, "iron_ingot", 5)
         for x, half in ((34, "left"), (35, "right")):
             await setup.fill(console, setup.Box((x, -60, 2), (x, -60, 2)), "chest", {"type": half})
-        server = ServerChoice(server=address, rcon_port=console.address.port, allow_setup=True)
+        first = "{at: [5, 0, 5], block: stone}"
+        for world, found in {
+            f"blocks: [{first}, {{from: [1, 0, -1], to: [3, 1, 0], block: air}}]": "[2, -60, 0], which holds 2 diamond",
+            f"blocks: [{first}, {{at: [32, -1, 1], block: oak_door}}]": "[32, -60, 1], which holds 5 iron_ingot",
+            f"blocks: [{first}], chests: [at: [2, 0, 0]]": "[2, -60, 0], which holds 2 diamond",
+        }.items():
+            refused = await play(tmp_path, f"{GUEST}world: {{{world}}}", server=server)
+            assert (refused.exit_status, found in refused.transcript.final.why) == (2, True)
+        assert await setup.block_is(console, (5, -60, 5), "air")
         async with playing(tmp_path, GUEST, server=server) as live:
             await live.task
         outside = "outside_work_area"

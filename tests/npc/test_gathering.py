@@ -1,18 +1,15 @@
-from craftlab.npc.events import Tallied, read_events
+from npc_runs import assert_passed, events_of, own_server
+
+from craftlab.npc.events import Tallied
 from craftlab.server import setup
-from craftlab.server.choice import ServerChoice
 from craftlab.server.setup import Box
 
-from support import PASSWORD, codes, foreign_server, play, results
-
-
-def tallies(run, actor):
-    return [e for e in read_events(run.folder) if isinstance(e, Tallied) and e.actor == actor]
+from support import codes, play, results
 
 
 def made(run, actor):
     total = {}
-    for tally in tallies(run, actor):
+    for tally in events_of(run, Tallied, actor=actor):
         for item, count in tally.made.items():
             total[item] = total.get(item, 0) + count
     return total
@@ -71,25 +68,24 @@ async def test_gathering(tmp_path):
 
     side_by_side = [results(run, name)[0] for name in ("Cleo", "Dov")]
     assert [result.code for result in side_by_side] == ["gathered"] * 2
-    dug = [tally.at for name in ("Cleo", "Dov") for tally in tallies(run, name)]
+    dug = [tally.at for name in ("Cleo", "Dov") for tally in events_of(run, Tallied, actor=name)]
     assert len(set(dug)) == len(dug) >= sum(result.count for result in side_by_side)
 
     assert codes(run, "Eda") == ["missing_tool", "inventory_full", "not_found", *["bad_arguments"] * 2]
     assert results(run, "Eda")[0].tool == "diamond_pickaxe"
-    assert tallies(run, "Eda") == []
+    assert events_of(run, Tallied, actor="Eda") == []
 
     assert codes(run, "Hal") == ["gathered"]
-    assert [tally.used for tally in tallies(run, "Hal")][30:33] == [{}, {"golden_shovel": 1}, {}]
+    assert [tally.used for tally in events_of(run, Tallied, actor="Hal")][30:33] == [{}, {"golden_shovel": 1}, {}]
 
     [late] = results(run, "Gus")
     assert late.code == "timed_out"
     assert 0 < late.count <= made(run, "Gus")["dirt"]
-    assert run.transcript.final.status == "success", run.transcript.final.why
+    assert_passed(run)
 
 
 async def test_on_anothers_server_work_stays_inside_the_work_areas(tmp_path, monkeypatch):
-    monkeypatch.setenv("CRAFTLAB_RCON_PASSWORD", PASSWORD)
-    async with foreign_server(tmp_path / "server") as (address, console):
+    async with own_server(tmp_path, monkeypatch) as (server, console):
         run = await play(
             tmp_path,
             """
@@ -129,11 +125,11 @@ async def test_on_anothers_server_work_stays_inside_the_work_areas(tmp_path, mon
               untouched: [block: {at: [2, 0, 20], is: oak_log}, block: {at: [0, 0, 20], is: air}]
               lit: {block: {at: [0, 1, 26], is: torch}}
             """,
-            server=ServerChoice(server=address, rcon_port=console.address.port, allow_setup=True),
+            server=server,
         )
         assert codes(run, "Ada") == ["gathered", "arrived"]
         assert codes(run, "Bram") == ["outside_work_area", "no_path", *["outside_work_area"] * 4, "no_path"]
-        assert run.transcript.final.status == "success"
+        assert_passed(run)
         around = Box((-2, -63, -2), (6, -61, 2))
         async with setup.loaded(console, around):
             holes = [cell for cell in around.cells() if await setup.block_is(console, cell, "air")]

@@ -4,17 +4,17 @@ import asyncio
 import re
 
 import pytest
+from npc_runs import own_server, replayed
 
 from craftlab.npc.events import Heard, Incident, PlayerSpoke, Proposed, Stepped
 from craftlab.npc.orders import Order, read_order
-from craftlab.npc.replaying.replay import replay
 from craftlab.npc.speech import first_named
 from craftlab.server import setup
 from craftlab.server.choice import ServerChoice
 from craftlab.server.running import open_server
 
 from model_service import Call
-from support import PASSWORD, craftlab, foreign_server, playing, report, until, visitor
+from support import craftlab, playing, report, until, visitor
 
 
 def villagers(service, more=""):
@@ -77,8 +77,7 @@ async def test_only_the_actor_addressed_answers_and_the_run_replays(service, tmp
     assert [event.text for event in live.of(PlayerSpoke)][:2] == ["Nice weather.", "hello bram"]
     assert [event.text for event in live.of(Heard, actor="Guest")] == ["Bram here.", "Bram here.", "Ada here."]
 
-    comparison, _ = await replay(live.task.result().folder, ServerChoice(), None, lambda _: lambda event: None)
-    assert (comparison.difference, comparison.steps, len(service.requests)) == (None, 6, 6)
+    assert (await replayed(live.task.result()), len(service.requests)) == ((None, 6), 6)
 
 
 async def test_facing_an_actor_addresses_it(service, tmp_path):
@@ -96,9 +95,7 @@ async def test_an_owners_orders_work_at_once_from_afar_and_a_task_lasts(service,
     service.in_turn(
         Ada=[walk_off, walk_off, Call("reply_to", {"source": "Boss", "text": "I cannot."})], then=Call("idle")
     )
-    monkeypatch.setenv("CRAFTLAB_RCON_PASSWORD", PASSWORD)
-    async with foreign_server(tmp_path / "server") as (address, console):
-        server = ServerChoice(server=address, rcon_port=console.address.port, allow_setup=True)
+    async with own_server(tmp_path, monkeypatch) as (server, console):
         scenario = villagers(service, "owners: Boss\norigin: [0, -60, 0]")
         async with playing(tmp_path, scenario, server=server) as live, visitor(live, "Boss") as boss:
             await setup.teleport(console, "Boss", (100.5, -60, 0.5))
@@ -156,5 +153,4 @@ async def test_a_run_with_a_silent_player_who_comes_and_goes_replays(tmp_path):
             await until(lambda: live.codes("Ada"))
         run = await live.task
     assert live.codes("Ada") == ["delivered", "target_absent"]
-    comparison, _ = await replay(run.folder, ServerChoice(), None, lambda _: lambda event: None)
-    assert (comparison.difference, comparison.steps) == (None, 2)
+    assert await replayed(run) == (None, 2)

@@ -1,106 +1,60 @@
 import psutil
+from npc_runs import assert_passed, events_of, last_seen
 
-from craftlab.npc.events import Ended, Faced, read_events
+from craftlab.npc.events import Ended, Faced
 
 from support import codes, play, playing, results, until
 
 
-async def test_walks_round_a_wall_without_touching_it(tmp_path):
-    run = await play(
-        tmp_path,
-        """
-        world: {blocks: [{from: [4, 0, -9], to: [4, 1, 9], block: dirt}]}
-        actors:
-          Ada: {inventory: {dirt: 64, diamond_shovel: 1}, script: [move_to: {target: Bram}]}
-          Bram: {at: [8, 0, 0]}
-        checks:
-          there: {near: {actor: Ada, target: Bram, within: 1}}
-          intact: [block: {at: [4, 0, 0], is: dirt}, block: {at: [4, 1, 0], is: dirt}]
-          unspent: {has: {actor: Ada, item: dirt, count: 64}}
-        """,
-    )
-    [walk] = results(run, "Ada")
-    assert (walk.code, walk.distance_before) == ("arrived", 8)
-    assert run.transcript.final.status == "success"
-
-
-async def test_a_walled_in_or_raised_target_is_no_path(tmp_path):
+async def test_walks_and_looks_side_by_side(tmp_path):
     run = await play(
         tmp_path,
         """
         world:
           blocks:
-            - {from: [4, 0, -2], to: [8, 2, 2], block: dirt}
-            - {from: [6, 0, 0], to: [6, 2, 0], block: air}
+            - {from: [4, 0, -9], to: [4, 1, 9], block: dirt}
+            - {from: [4, 0, -32], to: [8, 2, -28], block: dirt}
+            - {from: [6, 0, -30], to: [6, 2, -30], block: air}
+            - {at: [-30, 0, 0], block: stone_slab}
+            - {from: [-27, 0, -1], to: [-24, 0, 1], block: stone}
+            - {from: [-25, 1, -1], to: [-24, 1, 1], block: stone}
         actors:
-          Ada:
+          Detour: {at: [0, 0, 0], inventory: {dirt: 64, diamond_shovel: 1}, script: [move_to: {target: Behind}]}
+          Behind: {at: [8, 0, 0]}
+          Barred:
+            at: [0, 0, -30]
             inventory: {dirt: 64, diamond_shovel: 1}
-            script: [move_to: {target: Bram}, move_to: {position: [4, 3, 2]}]
-          Bram: {at: [6, 0, 0]}
+            script: [move_to: {target: WalledIn}, move_to: {position: [4, 3, -28]}]
+          WalledIn: {at: [6, 0, -30]}
+          Chaser: {at: [0, 0, 20], script: [move_to: {target: Chased}]}
+          Chased: {at: [10, 0, 20], script: [move_to: {position: [10, 0, 38]}]}
+          Hasty: {at: [0, 0, -50], script: [move_to: {position: [60, 0, -50], seconds: 1}, wait: {ticks: 20}, observe]}
+          Climber: {at: [-30, 0.5, 0], script: [move_to: {position: [-24, 2, 0]}, move_to: {position: [-30, 0.5, 0]}]}
+          Rover: {at: [-30, 0, 5], script: [move_to: {position: [-30, 0, 110]}, move_to: {target: Climber}]}
+          Ada:
+            at: [30, 0, 0]
+            script: [look_at_actor: {target: Bram}, look_at_actor: {target: Cato}, look_at_actor: {target: Ada}]
+          Bram: {at: [25, 0, -3]}
+          Cato: {at: [34, 0, -1]}
         checks:
-          intact: [block: {at: [4, 0, 0], is: dirt}, has: {actor: Ada, item: dirt, count: 64}]
+          there: {near: {actor: Detour, target: Behind, within: 1}}
+          intact: [block: {at: [4, 0, 0], is: dirt}, block: {at: [4, 1, 0], is: dirt}]
+          still_shut: {block: {at: [4, 0, -30], is: dirt}}
+          unspent: [has: {actor: Detour, item: dirt, count: 64}, has: {actor: Barred, item: dirt, count: 64}]
+          caught: {near: {actor: Chaser, target: Chased, within: 1.1}}
+          fled: {near: {actor: Chased, position: [10, 0, 38], within: 0.6}}
         """,
     )
-    assert [(r.ok, r.status, r.code) for r in results(run, "Ada")] == [(False, "blocked", "no_path")] * 2
-    assert results(run, "Ada")[0].distance_after > 2
-    assert run.transcript.final.status == "success"
-
-
-async def test_follows_a_target_that_moves(tmp_path):
-    run = await play(
-        tmp_path,
-        """
-        actors:
-          Ada: {script: [move_to: {target: Bram}]}
-          Bram: {at: [10, 0, 0], script: [move_to: {position: [10, 0, 18]}]}
-        checks:
-          caught: {near: {actor: Ada, target: Bram, within: 1.1}}
-          fled: {near: {actor: Bram, position: [10, 0, 18], within: 0.6}}
-        """,
-    )
-    assert codes(run, "Ada") == codes(run, "Bram") == ["arrived"]
-    assert run.transcript.final.status == "success", run.transcript.final.why
-
-
-async def test_a_deadline_stops_the_walk_where_it_is(tmp_path):
-    run = await play(
-        tmp_path, "actors: {Ada: {script: [move_to: {position: [60, 0, 0], seconds: 1}, wait: {ticks: 20}, observe]}}"
-    )
-    walk = results(run, "Ada")[0]
-    assert (walk.status, walk.code) == ("blocked", "timed_out")
-    assert 50 < walk.distance_after < 60
-    assert abs(60 - run.transcript.steps[-1].observation.status.position[0] - walk.distance_after) < 0.5
-
-
-async def test_starts_on_a_slab_climbs_steps_and_goes_beyond_its_view(tmp_path):
-    run = await play(
-        tmp_path,
-        """
-        world:
-          blocks:
-            - {at: [0, 0, 0], block: stone_slab}
-            - {from: [3, 0, -1], to: [6, 0, 1], block: stone}
-            - {from: [5, 1, -1], to: [6, 1, 1], block: stone}
-        actors:
-          Ada: {at: [0, 0.5, 0], script: [move_to: {position: [6, 2, 0]}, move_to: {position: [0, 0.5, 0]}]}
-          Bram: {at: [0, 0, 5], script: [move_to: {position: [0, 0, 110], seconds: 60}, move_to: {target: Ada}]}
-        """,
-    )
-    assert codes(run, "Ada") == ["arrived", "arrived"]
-    assert codes(run, "Bram") == ["arrived", "target_too_far"]
-
-
-async def test_facing_is_read_from_the_targets_view(tmp_path):
-    run = await play(
-        tmp_path,
-        """
-        actors:
-          Ada: {script: [look_at_actor: {target: Bram}, look_at_actor: {target: Cato}, look_at_actor: {target: Ada}]}
-          Bram: {at: [-5, 0, -3]}
-          Cato: {at: [4, 0, -1]}
-        """,
-    )
-    looks = [event for event in read_events(run.folder) if isinstance(event, Faced)]
+    assert_passed(run)
+    assert [(walk.code, walk.distance_before) for walk in results(run, "Detour")] == [("arrived", 8)]
+    assert [(r.ok, r.status, r.code) for r in results(run, "Barred")] == [(False, "blocked", "no_path")] * 2
+    assert results(run, "Barred")[0].distance_after > 2
+    assert codes(run, "Chaser") == codes(run, "Chased") == ["arrived"]
+    cut = results(run, "Hasty")[0]
+    assert (cut.status, cut.code, 50 < cut.distance_after < 60) == ("blocked", "timed_out", True)
+    assert abs(60 - last_seen(run, "Hasty").status.position[0] - cut.distance_after) < 0.5, "it stopped where it was"
+    assert (codes(run, "Climber"), codes(run, "Rover")) == (["arrived", "arrived"], ["arrived", "target_too_far"])
+    looks = events_of(run, Faced)
     assert [look.witness for look in looks] == ["Bram", "Cato"]
     assert all(0 < look.error_degrees < 2 for look in looks)  # not 0: the witness gets 1/256 of a turn
     assert [result.status for result in results(run, "Ada")] == ["done", "done", "invalid"]

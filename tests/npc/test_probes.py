@@ -1,4 +1,4 @@
-"""The shipped probes pass, and fail when what they test is taken away."""
+"""The shipped probes fail when what they test is taken away. test_replay.py plays `mutual_interaction` whole."""
 
 from craftlab.npc.loading import shipped
 
@@ -26,11 +26,6 @@ async def test_agent_loop_takes_no_wait_and_fails_if_the_other_is_never_busy(tmp
     assert "waited" not in codes(run, "Ada")
     assert (failed(run), run.exit_status) == (["waited_because_busy"], 1)
     assert run.transcript.final.why == "waited_because_busy failed: no event shows that Ada's say came to busy."
-
-
-async def test_mutual_interaction(tmp_path):
-    run = await play(tmp_path, shipped()["mutual_interaction"].read_text())
-    assert list(run.transcript.categories.values()) == ["passed"] * 3
 
 
 async def test_without_the_drop_the_reply_differs_and_only_the_handoff_fails(tmp_path):

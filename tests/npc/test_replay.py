@@ -35,7 +35,8 @@ def test_a_models_run_replays_in_its_order_without_the_model(service, tmp_path):
 
 
 def test_the_first_difference_is_shown(tmp_path):
-    report("npc", "run", "mutual_interaction", "--out", tmp_path / "run")
+    categories = report("npc", "run", "mutual_interaction", "--out", tmp_path / "run")["categories"]
+    assert list(categories.values()) == ["passed"] * 3
     assert report("npc", "replay", tmp_path / "run")["same"]
     scenario = json.loads((tmp_path / "run/scenario.json").read_text())
     del scenario["actors"]["Ada"]["inventory"]

@@ -1,10 +1,12 @@
 from support import codes, play
 
 
-async def test_repeat_until_time_outs_and_branches(tmp_path):
+async def test_repeats_time_outs_branches_and_a_block_out_of_everyones_sight(tmp_path):
     run = await play(
         tmp_path,
         """
+        world: {blocks: [{at: [200, 0, 0], block: stone}]}
+        checks: {right: {block: {at: [200, 0, 0], is: stone}}, wrong: {block: {at: [201, 0, 0], is: stone}}}
         actors:
           Ada:
             script:
@@ -30,6 +32,7 @@ async def test_repeat_until_time_outs_and_branches(tmp_path):
     )
     assert codes(run, "Ada") == ["busy", "busy", "delivered", "remembered", "finished"]
     assert codes(run, "Bram") == ["observed"] * 3 + ["finished"]
+    assert run.transcript.categories == {"right": "passed", "wrong": "failed"}
 
 
 async def test_the_step_limit_is_for_each_actor_and_the_checks_still_decide(tmp_path):
@@ -58,15 +61,3 @@ async def test_the_time_limit_cuts_a_step_short_and_says_so(tmp_path):
     )
     assert (codes(run, "Ada"), run.transcript.final.status) == (["interrupted"], "failed")
     assert "time limit of 1 s" in run.transcript.final.why
-
-
-async def test_a_block_out_of_everyones_sight_is_read_from_the_console(tmp_path):
-    run = await play(
-        tmp_path,
-        """
-        world: {blocks: [{at: [200, 0, 0], block: stone}]}
-        actors: {Ada: }
-        checks: {right: {block: {at: [200, 0, 0], is: stone}}, wrong: {block: {at: [201, 0, 0], is: stone}}}
-        """,
-    )
-    assert run.transcript.categories == {"right": "passed", "wrong": "failed"}

@@ -1,22 +1,18 @@
 """Reflexes and the survival tools, on the embedded server. Actors stand far apart, so one run carries many cases."""
 
-from craftlab.npc.events import Proposed, Stepped, Tallied
-from craftlab.npc.replaying.replay import replay
-from craftlab.server.choice import ServerChoice
+from npc_runs import assert_passed, events_of, last_seen, replayed
 
-from support import codes, play, playing, results, until
+from craftlab.npc import scenery
+from craftlab.npc.events import Incident, Proposed, Ready, Stepped, Tallied
+
+from support import Live, codes, play, playing, results, until
 
 
 def steps(run, actor):
     return [(step.reflex or step.tool, step.result.code) for step in run.transcript.steps if step.actor == actor]
 
 
-def tallies(events, actor):
-    return [event for event in events if isinstance(event, Tallied) and event.actor == actor]
-
-
 async def test_food_equipment_water_and_pigs(tmp_path):
-    events = []
     run = await play(
         tmp_path,
         """
@@ -56,7 +52,6 @@ async def test_food_equipment_water_and_pigs(tmp_path):
           pork: {has: {actor: Butcher, item: porkchop, count: 1}}
           bowl: {has: {actor: Eater, item: bowl, count: 1}}
         """,
-        watcher=events.append,
     )
     assert codes(run, "Eater") == [
         *("bad_arguments", "missing_item", "ate", "missing_item"),
@@ -64,9 +59,9 @@ async def test_food_equipment_water_and_pigs(tmp_path):
     ]
     meal = results(run, "Eater")[2].details
     assert meal["food_after"] == meal["food_before"] + 6
-    last = [step for step in run.transcript.steps if step.actor == "Eater"][-1].observation
+    last = last_seen(run, "Eater")
     assert last.status.equipment == {"hand": "stick", "head": "iron_helmet", "off_hand": "shield"}
-    assert [(t.used, t.made) for t in tallies(events, "Eater")] == [({"mushroom_stew": 1}, {"bowl": 1})]
+    assert [(t.used, t.made) for t in events_of(run, Tallied, actor="Eater")] == [({"mushroom_stew": 1}, {"bowl": 1})]
     assert codes(run, "Full") == ["not_needed", "ate"]
     assert steps(run, "Idler") == [("eat", "ate")]
     assert results(run, "Idler")[0].details["food_after"] >= 18
@@ -74,9 +69,9 @@ async def test_food_equipment_water_and_pigs(tmp_path):
     assert [r.details["ashore"] for r in results(run, "Diver") if r.code == "surfaced"] == [True]
     (slain,) = results(run, "Butcher")
     assert (slain.code, slain.details["hits"]) == ("slain", 2)
-    assert [t.made for t in tallies(events, "Butcher")] == [slain.details["items"]]
+    assert [t.made for t in events_of(run, Tallied, actor="Butcher")] == [slain.details["items"]]
     assert codes(run, "Poacher") == ["outside_work_area", "not_found"]
-    assert run.transcript.final.status == "success"
+    assert_passed(run)
 
 
 async def test_zombies(tmp_path):
@@ -175,6 +170,19 @@ async def test_a_run_waits_for_fire_and_for_going_home_and_replays(tmp_path):
     )
     assert steps(run, "Singed") == [("leave_fire", "left_fire")]
     assert ("go_home", "arrived") in steps(run, "Faller")
-    comparison, _ = await replay(run.folder, ServerChoice(), None, lambda _: lambda _: None)
-    assert comparison.same, comparison.difference
-    assert comparison.steps >= 2
+    difference, compared = await replayed(run)
+    assert (difference, compared >= 2) == (None, True)
+
+
+async def test_a_death_before_the_start_is_recorded(tmp_path, monkeypatch):
+    events = []
+
+    async def kill_first(stage, console):
+        await console.run("kill Ada")
+        await until(lambda: Live(events).of(Incident))
+
+    monkeypatch.setattr(scenery, "summon_mobs", kill_first)  # the last part of setting the stage
+    run = await play(tmp_path, "actors: {Ada: }\nchecks: {alive: {not: {died: {actor: Ada}}}}", watcher=events.append)
+    [death], [ready] = events_of(run, Incident), events_of(run, Ready)
+    assert (death.kind, death.detail, death.seq < ready.seq) == ("died", "before the start", True)
+    assert run.transcript.categories == {"alive": "failed"}

@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from npc_runs import assert_passed
 
 from craftlab.npc.casting import with_model
 from craftlab.npc.loading import load_scenario, tasks, with_tasks
@@ -69,7 +70,7 @@ async def test_the_village_reaches_its_goal_from_scripts_and_from_models(service
     modelled = with_model(village, ModelChoice(name="openai:stand-in", base_url=service.url, mode="tools"))
     runs = await asyncio.gather(run_scenario(Plan(village, seed=SEED)), run_scenario(Plan(modelled, seed=SEED + 1)))
     for run in runs:
-        assert run.transcript.final.status == "success", run.transcript.final.why
+        assert_passed(run)
         assert verify(run.folder).verified
     assert understudy.not_offered == []
     assert 30 < runs[1].transcript.usage.calls < 100  # nobody polls while waiting for an offer

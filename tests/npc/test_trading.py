@@ -3,36 +3,19 @@
 import asyncio
 import math
 
+from npc_runs import assert_passed, events_of, inventories, keeping, replayed
+
 from craftlab.npc.checks.society import TradedRule
-from craftlab.npc.events import Gave, Offered, Snapshot, Traded, Witnessed, read_events
+from craftlab.npc.events import Gave, Offered, Traded, Witnessed
 from craftlab.npc.lockstep import Lockstep
 from craftlab.npc.memory import Memory
-from craftlab.npc.replaying.replay import replay
 from craftlab.server import setup
-from craftlab.server.choice import ServerChoice
 
 from support import codes, play, playing, until, visitor
 
 
-def of(run, kind):
-    return [event for event in read_events(run.folder) if isinstance(event, kind)]
-
-
-def inventories(run):
-    return {name: state.inventory for name, state in of(run, Snapshot)[0].actors.items() if state.inventory}
-
-
 def whereabouts(ledger):
     return [leg.whereabouts for leg in ledger.legs]
-
-
-def keeping(stages):
-    """A companion that lets a test reach the stage."""
-
-    async def keep(stage):
-        stages.append(stage)
-
-    return [keep]
 
 
 def accept(source):
@@ -126,12 +109,14 @@ async def test_offers_their_witnesses_and_six_who_trade_at_once_on_one_square(tm
           accounted: {{accounted: true}}
         """,
     )
-    assert run.transcript.final.status == "success", run.transcript.final.why
+    assert_passed(run)
     assert (codes(run, "Ada"), codes(run, "Bram")) == (["traded", "given"], ["traded"])
     assert codes(run, "Cato")[:5] == ["missing_item", "no_answer", "declined", "no_answer", "offered"]
     assert codes(run, "Dora") == ["no_offer", "missing_item", "declined", "broken"]
     assert codes(run, "Eli") == codes(run, "Fay") == ["traded"]
-    assert [(it.offer.state, it.why) for it in of(run, Traded) if it.offer.source in crowd] == [("completed", "")] * 6
+    assert [(it.offer.state, it.why) for it in events_of(run, Traded) if it.offer.source in crowd] == [
+        ("completed", "")
+    ] * 6
     assert {name: held for name, held in inventories(run).items() if name not in crowd} == {
         "Ada": {"paper": 3, "bread": 2},
         "Bram": {"paper": 67, "bread": 1},
@@ -140,7 +125,7 @@ async def test_offers_their_witnesses_and_six_who_trade_at_once_on_one_square(tm
         "Eli": {"flint": 1},
         "Fay": {"coal": 1},
     }
-    states = [event.offer.state for event in of(run, Offered) if event.offer.source == "Cato"]
+    states = [event.offer.state for event in events_of(run, Offered) if event.offer.source == "Cato"]
     assert states == ["open", "withdrawn", "open", "declined", "open", "expired", "open", "accepted"]
     [shown] = next(step for step in run.transcript.steps if step.actor == "Bram").observation.offers
     assert (shown.source, shown.goods, shown.own) == ("Ada", "66 paper for 2 bread", False)
@@ -153,7 +138,7 @@ async def test_offers_their_witnesses_and_six_who_trade_at_once_on_one_square(tm
     assert memory("Glazed").conduct["Ada"].model_dump() == {"gifts": 1, "trades_kept": 1, "trades_broken": 0}
     assert memory("Walled").deeds == memory("Far").deeds == []
     assert memory("Mute").conduct["Cato"].trades_broken == 1
-    assert {event.actor for event in of(run, Witnessed) if not event.took_part} - {*crowd} == {"Glazed", "Mute"}
+    assert {event.actor for event in events_of(run, Witnessed) if not event.took_part} - {*crowd} == {"Glazed", "Mute"}
 
 
 async def decline_then_pay_too_much_and_get_change(live, stage):
@@ -312,9 +297,8 @@ async def test_a_ring_of_offers_in_lockstep_and_its_replay(tmp_path):
         actors:{"".join(role(*it) for it in ring)}
     """
     run = await play(tmp_path, scenario, schedule=Lockstep(1))
-    assert run.transcript.final.status == "success", run.transcript.final.why
+    assert_passed(run)
     firsts = [codes(run, name)[0] for name in ("Ada", "Bram", "Cato")]
     assert firsts.count("offered") == 1
     assert "no_answer" not in firsts
-    comparison, _ = await replay(run.folder, ServerChoice(), None, lambda _: lambda event: None)
-    assert (comparison.same, comparison.steps) == (True, 6), comparison.difference
+    assert await replayed(run) == (None, 6)

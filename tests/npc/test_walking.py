@@ -4,6 +4,8 @@ import asyncio
 import itertools
 import math
 
+from npc_runs import assert_passed, last_seen
+
 from craftlab.body.messages import Hurt
 from craftlab.npc.lockstep import Lockstep
 from craftlab.server import setup
@@ -186,7 +188,7 @@ async def test_places_following_and_a_double_door(tmp_path):
     )
     assert codes(run, "Ada") == ["named", "arrived", "arrived", "unknown_place"]
     assert codes(run, "Bram") + codes(run, "Cato") == ["arrived", "followed"]
-    assert run.transcript.final.status == "success", run.transcript.final.why
+    assert_passed(run)
 
 
 async def test_in_lockstep_a_follower_lets_the_others_take_their_turns(tmp_path):
@@ -201,7 +203,7 @@ async def test_in_lockstep_a_follower_lets_the_others_take_their_turns(tmp_path)
         schedule=Lockstep(0),
     )
     assert [step.result.code for step in run.transcript.steps] == ["arrived", "arrived", "followed"]
-    assert run.transcript.final.status == "success", run.transcript.final.why
+    assert_passed(run)
 
 
 async def test_crosses_hills_beyond_its_view(tmp_path):
@@ -217,7 +219,7 @@ async def test_crosses_hills_beyond_its_view(tmp_path):
         seed=3,
     )
     assert codes(run, "Ada") == ["arrived", "observed"]
-    end = [step for step in run.transcript.steps if step.actor == "Ada"][-1].observation.status
+    end = last_seen(run, "Ada").status
     assert math.dist(end.position[::2], (100, 20)) <= 1.01
     assert (end.health, end.position[1] != 0) == (20, True)
     [cut] = results(run, "Bram")

@@ -11,8 +11,11 @@ from support import until
 ONE = Spend(calls=1, input_tokens=100, cost=0.01)
 
 
-@pytest.mark.parametrize("limits", [Limits(calls=5), Limits(tokens=450), Limits(cost=0.045)])
-async def test_a_crowd_passes_a_cap_by_one_call_at_worst(limits):
+@pytest.mark.parametrize(
+    ("limits", "cap"),
+    [(Limits(calls=5), "5 model calls"), (Limits(tokens=450), "450 tokens"), (Limits(cost=0.045), "$0.045")],
+)
+async def test_a_crowd_passes_a_cap_by_one_call_at_worst(limits, cap):
     budget = Budget(limits, hourly=False)
 
     async def call():
@@ -22,6 +25,7 @@ async def test_a_crowd_passes_a_cap_by_one_call_at_worst(limits):
 
     outcomes = await asyncio.gather(*(call() for _ in range(50)), return_exceptions=True)
     assert (budget.spent.calls, sum(isinstance(outcome, BudgetSpent) for outcome in outcomes)) == (5, 45)
+    assert str(outcomes[-1]) == f"The cap of {cap} was reached."
 
 
 async def test_an_hourly_cap_pauses_until_the_oldest_call_is_an_hour_old():

@@ -6,8 +6,9 @@ import signal
 import subprocess
 
 import pytest
+from npc_runs import assert_passed, events_of
 
-from craftlab.npc.events import Asked, Incident, Said, read_events
+from craftlab.npc.events import Asked, Incident, Said
 from craftlab.npc.models import service as service_module
 from craftlab.npc.models.prompt import size
 from craftlab.npc.transcript import verify
@@ -36,10 +37,6 @@ def pair(service, more="", names=("Ada", "Bram")):
     return "actors:\n" + "".join(f"  {name}: {{goal: Chat., model: {service.model()}}}\n" for name in names) + more
 
 
-def events_of(run, kind):
-    return [event for event in read_events(run.folder) if isinstance(event, kind)]
-
-
 def partner(seen):
     return {"Ada": "Bram", "Bram": "Ada"}[seen.actor]
 
@@ -61,7 +58,7 @@ def test_the_model_flag_drives_every_actor_with_a_goal_and_the_key_stays_out_of_
     assert report("npc", "verify", tmp_path / "r")["verified"]
 
 
-async def test_mistakes_are_invalid_steps_that_say_what_to_fix_and_three_in_a_row_end_the_actor(service, tmp_path):
+async def test_models_that_err_answer_in_prose_only_wait_or_use_a_tool_that_is_not_theirs(service, tmp_path):
     service.in_turn(
         Ada=[
             Call("sya", {"text": "hi"}),
@@ -70,19 +67,32 @@ async def test_mistakes_are_invalid_steps_that_say_what_to_fix_and_three_in_a_ro
             '{"tool": "say", "args": {"text": "I was cut o',
             '{"tool": "say", "args": {"text": "\\ud800", "target": "Nobody"}}',
             None,
-        ]
+        ],
+        Cato=itertools.repeat(Call("wait", {"ticks": 1})),
+        Dora=[Call("move_to", {"target": "Bram"})],
     )
-    run = await play(tmp_path, alone(service))
+    in_turn = service.answer
+    service.answer = lambda seen: "Prose." if seen.actor == "Bram" and "tools" not in seen.body else in_turn(seen)
+    run = await play(
+        tmp_path,
+        f"""
+        actors:
+          Ada: {{goal: Chat., model: {service.model()}}}
+          Bram: {{goal: Chat., model: {service.model(name="openai:prosy")}}}
+          Cato: {{goal: Chat., model: {service.model()}}}
+          Dora: {{goal: Chat., model: {service.model(mode="tools")}, tools: [say, finish]}}
+        """,
+    )
     assert codes(run, "Ada") == ["unknown_tool", "bad_arguments", "waited", "cut_off", "bad_arguments", "no_call"]
     prompts = service.prompts("Ada")
     assert ('Did you mean "say"?' in prompts[1], '"text" is missing' in prompts[2], len(prompts)) == (True, True, 6)
     assert "Ada made 3 invalid calls in a row." in run.transcript.final.why
     assert not events_of(run, Said)
-
-
-async def test_auto_mode_gives_up_a_mode_that_yields_prose(service, tmp_path):
-    service.answer = lambda seen: Call("finish") if "tools" in seen.body else "I prefer prose."
-    assert codes(await play(tmp_path, alone(service)), "Ada") == ["no_call", "no_call", "finished"]
+    assert codes(run, "Bram") == ["no_call", "no_call", "finished"], "auto mode gives up a mode that yields prose"
+    assert codes(run, "Cato") == ["waited"] * 3, "and then it is idle"
+    assert codes(run, "Dora") == ["unknown_tool", "finished"]
+    offered = next(seen.body["tools"] for seen in service.requests if seen.actor == "Dora")
+    assert [tool["function"]["name"] for tool in offered] == ["say", "finish"]
 
 
 async def test_a_services_words_are_never_spoken_remembered_or_shown_to_the_model(service, tmp_path, monkeypatch):
@@ -119,29 +129,23 @@ async def test_a_call_blocked_twice_is_warned_of_then_refused_until_something_ch
     assert len(events_of(run, Said)) == 2
 
 
-@pytest.mark.parametrize(
-    ("limits", "calls", "why"),
-    [("calls: 7", 7, "7 model calls"), ("tokens: 500", 5, "500 tokens"), ("cost: 0.03", 3, "$0.03")],
-)
-async def test_a_model_that_answers_for_ever_is_ended_by_a_cap_in_order(service, tmp_path, limits, calls, why):
+async def test_a_model_that_answers_for_ever_is_ended_by_a_cap_in_order(service, tmp_path):
     service.answer = lambda seen: Call("remember", {"note": "again"})
     checks = "checks: {noted: {did: {actor: Ada, tool: remember}}, here: {near: {actor: Ada, target: Bram, within: 4}}}"
-    run = await play(tmp_path, alone(service, f"limits: {{{limits}}}\n{checks}", price={"input": 100, "output": 0}))
-    assert (len(service.requests), run.transcript.usage.calls, run.transcript.usage.tokens) == (
-        calls,
-        calls,
-        110 * calls,
-    )
-    assert run.transcript.final.status == "success"
-    assert run.transcript.final.why.endswith(f"The cap of {why} was reached.")
+    run = await play(tmp_path, alone(service, f"limits: {{cost: 0.03}}\n{checks}", price={"input": 100, "output": 0}))
+    assert (len(service.requests), run.transcript.usage.calls, run.transcript.usage.tokens) == (3, 3, 330)
+    assert_passed(run)
+    assert run.transcript.final.why.endswith("The cap of $0.03 was reached.")
     assert verify(run.folder).verified
 
 
-async def test_an_hourly_cap_pauses_an_endless_run(service, tmp_path):
-    service.answer = lambda seen: Call("remember", {"note": "again"})
-    async with playing(tmp_path, alone(service, "until_stopped: true\nlimits: {calls: 3}")) as live:
+async def test_an_hourly_cap_pauses_an_endless_run_and_counts_a_request_that_timed_out(service, tmp_path):
+    again = Call("remember", {"note": "again"})
+    service.answer = lambda seen: service.closing.wait(60) if len(service.requests) == 2 else again
+    async with playing(tmp_path, alone(service, "until_stopped: true\nlimits: {calls: 3}", timeout=2)) as live:
         await until(lambda: live.of(Incident, kind="paused"))
-        assert (len(service.requests), live.task.done()) == (3, False)
+        assert (len(live.of(Asked)), live.task.done()) == (3, False)
+        assert any("time-out" in (asked.error or "") for asked in live.of(Asked))
 
 
 async def test_the_prompt_is_as_small_at_step_1000_as_at_step_20(service, tmp_path):
@@ -166,7 +170,7 @@ async def test_two_who_always_answer_and_start_at_once_are_ended_by_the_turn_cap
     run = await play(
         tmp_path, pair(service, "limits: {turns: 4}\nchecks: {a: {conversed: {between: [Ada, Bram], turns: 4}}}")
     )
-    assert run.transcript.final.status == "success"
+    assert_passed(run)
     assert run.transcript.final.why.endswith("Every actor had finished or was idle.")
     assert codes(run, "Ada")[-1] == codes(run, "Bram")[-1] == "conversation_over"
     assert all(line.speaker != step.actor for step in run.transcript.steps for line in step.observation.heard)
@@ -211,25 +215,6 @@ async def test_an_idle_actor_makes_no_call_until_something_concerns_it(service, 
     first, _, last = service.prompts("Ada")
     assert 'Bram said to you: "Hello."' in first
     assert "You hold: 1 paper" in last
-
-
-async def test_a_model_that_only_waits_goes_idle(service, tmp_path):
-    service.answer = lambda seen: Call("wait", {"ticks": 1})
-    assert codes(await play(tmp_path, alone(service)), "Ada") == ["waited"] * 3
-
-
-async def test_an_actor_has_only_the_tools_that_it_is_allowed(service, tmp_path):
-    service.in_turn(Ada=[Call("move_to", {"target": "Bram"})])
-    run = await play(tmp_path, alone(service, mode="tools").replace("goal:", "tools: [say, finish], goal:"))
-    assert codes(run, "Ada") == ["unknown_tool", "finished"]
-    assert [tool["function"]["name"] for tool in service.requests[0].body["tools"]] == ["say", "finish"]
-
-
-async def test_requests_that_time_out_count_against_the_caps(service, tmp_path):
-    service.answer = lambda seen: service.closing.wait(60)
-    async with playing(tmp_path, alone(service, "until_stopped: true\nlimits: {calls: 2}", timeout=0.5)) as live:
-        await until(lambda: live.of(Incident, kind="paused"))
-        assert len(live.of(Asked)) == 2
 
 
 def test_a_base_url_gets_no_key_unasked_and_with_one_a_file_cannot_raise_the_caps(service, tmp_path, monkeypatch):

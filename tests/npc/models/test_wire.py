@@ -1,5 +1,7 @@
 """Each provider's wire format and each fault, through the real SDKs, against a loopback server."""
 
+import asyncio
+import collections
 import json
 
 import pytest
@@ -132,13 +134,19 @@ PASSING = {"429": error(429), "500": error(500), "503": error(503), "drop": DROP
 
 
 @every_provider
-@pytest.mark.parametrize("kind", [*PASSING, "slow"])
+@pytest.mark.parametrize("kind", PASSING)
 async def test_a_passing_fault_may_be_retried_and_the_sdk_does_not_do_so_itself(service, connect, name, kind):
-    service.answer = lambda seen: PASSING.get(kind) or (service.closing.wait(10) and DROP)
-    fault = await fault_of(connect(name, timeout=3 if kind == "slow" else 30))
-    assert (fault.refusal, "Secret" in str(fault)) == (None, False)
-    assert len(service.requests) <= 1 if kind == "slow" else len(service.requests) == 1
-    assert fault.spend.calls == (kind in ("drop", "slow"))  # those may have been billed
+    service.answer = lambda seen: PASSING[kind]
+    fault = await fault_of(connect(name))
+    assert (fault.refusal, "Secret" in str(fault), len(service.requests)) == (None, False, 1)
+    assert fault.spend.calls == (kind == "drop")  # it may have been billed
+
+
+async def test_so_may_a_time_out_which_is_paid_for(service, connect):
+    service.answer = lambda seen: service.closing.wait(20) and DROP
+    faults = await asyncio.gather(*[fault_of(connect(name, timeout=5)) for name in PROVIDERS])
+    assert [(fault.refusal, fault.spend.calls) for fault in faults] == [(None, 1)] * len(PROVIDERS)
+    assert set(collections.Counter((seen.path, seen.body.get("model")) for seen in service.requests).values()) <= {1}
 
 
 @pytest.mark.parametrize(
