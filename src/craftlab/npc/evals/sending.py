@@ -2,13 +2,13 @@
 
 import asyncio
 import shutil
-import tempfile
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Literal, Self
 
 from craftlab.core.cluster import Cluster, Job, WorkerLost
 from craftlab.core.errors import InputError, SystemFault, shown
 from craftlab.core.records import PARTIAL, Record, sync_folder, write_atomically, write_record
+from craftlab.core.scratch import scratch_folder
 from craftlab.core.sealed import LOCK, seal_problems
 from craftlab.npc.lockstep import Lockstep
 from craftlab.npc.models.endpoints import ModelRefused, Trust, endpoint_for
@@ -73,8 +73,8 @@ class Playing(Job[Played]):
         for wanted, found in zip(self.urls, _urls(scenario, trust), strict=True):
             if wanted != found:
                 raise InputError(f"the model would be asked at {found}, not {wanted}. Name it with --base-url.")
-        with tempfile.TemporaryDirectory(prefix="craftlab-run-") as scratch:
-            folder = Path(scratch, "run")
+        with scratch_folder() as scratch:
+            folder = scratch / "run"
             ending = asyncio.run(play(scenario, self.server, folder, self.seed, trust))
             paths = [path for path in folder.rglob("*") if path.is_file() and path.name != LOCK]
             return Played(ending=ending, files={it.relative_to(folder).as_posix(): it.read_bytes() for it in paths})

@@ -28,7 +28,6 @@ _SHORTEST_SECRET = 8
 class Trust:
     """What the user has said on the command line, as against what a scenario file says."""
 
-    typed: Collection[tuple[str, str | None]] = ()
     keys: Mapping[str, str] = field(default_factory=dict)
     """By URL, the variable that holds its key."""
     caps: Collection[str] = ()
