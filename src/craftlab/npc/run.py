@@ -116,11 +116,12 @@ async def run_scenario(plan: Plan) -> Run:
                 events.add(ended)
             summary = _seal_folder(folder, scenario, store)
         except OSError as error:
+            with contextlib.suppress(OSError):  # the memories may be on another disk
+                store.save()
             raise SystemFault(
                 f"The run could not be sealed: {error.strerror}. `craftlab npc show` tells what is kept in {folder}."
             ) from None
-        finally:
-            store.save()
+        store.save()
     finally:
         try:
             await started.aclose()

@@ -1,0 +1,1 @@
+"""Real commands under real faults. `benchmarks/faults.py` runs the same trials at length."""
