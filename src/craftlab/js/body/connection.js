@@ -12,7 +12,6 @@ const FEATURES = [
   require("./walk"),
   require("./items"),
   require("./blocks"),
-  require("./windows"),
   require("./survival"),
 ];
 /** @type {[string, RegExp][]} */

@@ -1,6 +1,7 @@
 // The bots of this process. Each goes by the name that Python gave it, even where an account's name replaced it.
 const { setTimeout: sleep } = require("node:timers/promises");
 const { TICK_MS } = require("../clock");
+const { EYE_HEIGHT } = require("../game");
 
 /** @typedef {import("mineflayer").Bot} Bot */
 /**
@@ -38,6 +39,23 @@ function playerInView(bot, name) {
   return Object.values(bot.entities).find((entity) => entity.type === "player" && entity.username === username);
 }
 
+/** @param {Bot} bot */
+const eyesOf = (bot) => bot.entity.position.offset(0, EYE_HEIGHT, 0);
+
+/** @type {(items: ({name: string, count: number} | null)[]) => Record<string, number>} By name. */
+function counted(items) {
+  /** @type {Record<string, number>} */
+  const counts = {};
+  for (const item of items) if (item) counts[item.name] = (counts[item.name] ?? 0) + item.count;
+  return counts;
+}
+
+/** @type {(bot: Bot, id: number) => string | null} The name of the player with that entity id, who may be the bot. */
+function nameById(bot, id) {
+  const username = id === bot.entity.id ? bot.username : bot.entities[id]?.username;
+  return username ? nameOf(username) : null;
+}
+
 /**
  * Look once a tick until `probe` finds something or the time is up.
  * @template T
@@ -57,4 +75,4 @@ async function until(probe, seconds) {
 /** @param {number} count */
 const ticks = (count) => sleep(count * TICK_MS);
 
-module.exports = { learnNames, members, nameOf, playerInView, ticks, until };
+module.exports = { counted, eyesOf, learnNames, members, nameById, nameOf, playerInView, ticks, until };

@@ -1,5 +1,6 @@
 // Keeping a bot out of a square for a few seconds. Whatever it is doing goes on; it only stands still at the edge.
 const { Vec3 } = require("vec3");
+const { sideways } = require("../game");
 
 /** @typedef {import("./crew").Member & {heldAt?: number}} Member */
 /** @typedef {{centre: Vec3, reach: number, until: number}} Zone */
@@ -8,9 +9,6 @@ const HEIGHT = 3;
 
 /** @type {WeakMap<Member, Map<string, Zone>>} */
 const zonesOf = new WeakMap();
-
-/** @type {(a: Vec3, b: Vec3) => number} */
-const sideways = (a, b) => Math.max(Math.abs(a.x - b.x), Math.abs(a.z - b.z));
 
 /** @type {(member: Member, zones: Map<string, Zone>) => void} Mineflayer sends a move after `physicsTick`. */
 function guard(member, zones) {

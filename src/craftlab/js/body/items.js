@@ -1,5 +1,5 @@
 // Throwing items, and reporting who picks items up.
-const { nameOf, until } = require("./crew");
+const { nameById, until } = require("./crew");
 const { keepClear } = require("./giving-way");
 const sights = require("./sights");
 const { droppedItem } = require("./view");
@@ -19,14 +19,13 @@ function attach(member) {
   sights.attach(member);
   bot._client.on("collect", ({ collectedEntityId, collectorEntityId, pickupItemCount }) => {
     const item = bot.entities[collectedEntityId] && droppedItem(bot.entities[collectedEntityId]);
-    const username = collectorEntityId === bot.entity.id ? bot.username : bot.entities[collectorEntityId]?.username;
     if (!item) return;
-    if (username === bot.username) bot.inventory.once("updateSlot", () => send({ event: "received", bot: name }));
-    const collector = username ? nameOf(username) : null;
+    if (collectorEntityId === bot.entity.id)
+      bot.inventory.once("updateSlot", () => send({ event: "received", bot: name }));
     send({
       event: "collected",
       bot: name,
-      collector,
+      collector: nameById(bot, collectorEntityId),
       entity: item.id,
       item: item.item,
       count: pickupItemCount ?? item.count,

@@ -1,10 +1,11 @@
 // Turning the head.
+const { radians } = require("../game");
 const { ticks } = require("./crew");
 
 /** @type {(member: import("./crew").Member, request: {yaw: number, pitch: number}) => Promise<void>} */
 async function look({ bot }, { yaw, pitch }) {
   // The game's degrees (yaw 0 is south, pitch 90 is down) to Mineflayer's radians.
-  await bot.look(Math.PI - (yaw * Math.PI) / 180, (-pitch * Math.PI) / 180, true);
+  await bot.look(Math.PI - radians(yaw), radians(-pitch), true);
   await ticks(2); // the next physics tick sends it
 }
 

@@ -1,5 +1,6 @@
 // Who threw each pile and who took it, as one bot's own connection was told, and whether a wall stood in the way.
-const { nameOf, playerInView } = require("./crew");
+const { EYE_HEIGHT } = require("../game");
+const { eyesOf, nameById, nameOf, playerInView } = require("./crew");
 const { droppedItem } = require("./view");
 
 /** @typedef {import("./crew").Member} Member */
@@ -7,7 +8,6 @@ const { droppedItem } = require("./view");
 /** @typedef {{collector: string | null, count: number, in_sight: number | null}} Taking */
 /** @typedef {{id: number, item?: string, count?: number, thrower: string, at: number, takings: Taking[]}} Toss */
 
-const EYE_HEIGHT = 1.62;
 const THROW_HEIGHT = 1.32;
 const FROM_THE_HANDS = 0.9;
 const FARTHEST = 64;
@@ -21,7 +21,7 @@ const tossesOf = new WeakMap();
 function distanceInSight(bot, other) {
   const away = other ? other.position.distanceTo(bot.entity.position) : Number.POSITIVE_INFINITY;
   if (!other || away > FARTHEST) return null;
-  const eye = bot.entity.position.offset(0, EYE_HEIGHT, 0);
+  const eye = eyesOf(bot);
   const isClear = (/** @type {number} */ height) => {
     const line = other.position.offset(0, height, 0).minus(eye);
     const length = line.norm();
@@ -58,10 +58,9 @@ function attach(member) {
   });
   bot._client.on("collect", ({ collectedEntityId, collectorEntityId, pickupItemCount }) => {
     const collector = collectorEntityId === bot.entity.id ? bot.entity : bot.entities[collectorEntityId];
-    const username = collector === bot.entity ? bot.username : collector?.username;
     const toss = seen.get(collectedEntityId);
     toss?.takings.push({
-      collector: username ? nameOf(username) : null,
+      collector: nameById(bot, collectorEntityId),
       count: pickupItemCount ?? toss.count,
       in_sight: distanceInSight(bot, collector),
     });

@@ -1,11 +1,9 @@
 // What one bot's own connection has been told about the world.
 const { Vec3 } = require("vec3");
-const { nameOf } = require("./crew");
+const { counted, eyesOf, nameOf } = require("./crew");
 
 /** @typedef {import("./crew").Member} Member */
 /** @typedef {import("prismarine-entity").Entity} Entity */
-
-const EYE_HEIGHT = 1.62;
 
 /** @type {(entity: Entity) => {id: number, item: string, count: number, position: number[]} | undefined} */
 function droppedItem(entity) {
@@ -35,10 +33,7 @@ function seenPlayer(entity) {
 /** @param {Member} member */
 function view(member) {
   const { bot } = member;
-  /** @type {Record<string, number>} */
-  const inventory = {};
-  for (const item of bot.inventory.items()) inventory[item.name] = (inventory[item.name] ?? 0) + item.count;
-  const head = bot.blockAt(bot.entity.position.offset(0, EYE_HEIGHT, 0));
+  const head = bot.blockAt(eyesOf(bot));
   const others = Object.values(bot.entities).filter((entity) => entity !== bot.entity);
   return {
     position: bot.entity.position.toArray(),
@@ -46,7 +41,7 @@ function view(member) {
     buried_in: head?.boundingBox === "block" && !head.transparent ? head.name : null,
     health: bot.health,
     food: bot.food,
-    inventory,
+    inventory: counted(bot.inventory.items()),
     free_slots: bot.inventory.emptySlotCount(),
     players: others.filter((entity) => entity.type === "player" && entity.username).map(seenPlayer),
     items: others.map(droppedItem).filter(Boolean),

@@ -1,5 +1,6 @@
 // A right click on a block, which uses it or places what is held.
 const { Vec3 } = require("vec3");
+const { radians } = require("../../game");
 const { inspect } = require("./region");
 const { settle } = require("./settle");
 
@@ -36,7 +37,7 @@ async function click(member, { at, face, sneak, yaw }) {
   // A little below the middle of a side, so that slabs and stairs lie on the bottom.
   const cursor = new Vec3(...face).scale(0.5).offset(0.5, face[1] ? 0.5 : 0.4, 0.5);
   await bot.lookAt(location.plus(cursor), true);
-  if (yaw !== null) await bot.look(Math.PI - (yaw * Math.PI) / 180, bot.entity.pitch, true);
+  if (yaw !== null) await bot.look(Math.PI - radians(yaw), bot.entity.pitch, true);
   if (sneak) setSneaking(bot, true);
   try {
     await bot.waitForTicks(1); // which sends the look

@@ -1,7 +1,8 @@
 // Digging one block. Mineflayer's own `dig` turns the block to air without asking, so this sends the packets itself.
 const { Vec3 } = require("vec3");
 const { breakTime } = require("../../breaking");
-const { ticks, until } = require("../crew");
+const { DIG } = require("../../game");
+const { eyesOf, ticks, until } = require("../crew");
 const { droppedItem } = require("../view");
 const { SIDES } = require("./sections");
 const { settle } = require("./settle");
@@ -10,7 +11,6 @@ const { settle } = require("./settle");
 /** @typedef {import("../crew").Bot} Bot */
 /** @typedef {import("prismarine-entity").Entity} Entity */
 
-const [START, ABORT, FINISH] = [0, 1, 2];
 const SWING_TICKS = 5;
 /** A slow server counts fewer ticks than the bot, and refuses. So each try is longer. */
 const STRETCHES = [1, 1.5, 3];
@@ -19,7 +19,7 @@ const DROP_SPREAD = 0.62;
 
 /** @type {(bot: Bot, centre: Vec3) => number} The packets' number for the side that is most towards the bot. */
 function faceTowards(bot, centre) {
-  const { x, y, z } = bot.entity.position.offset(0, 1.62, 0).minus(centre);
+  const { x, y, z } = eyesOf(bot).minus(centre);
   const towards = [-y, y, -z, z, -x, x];
   return towards.indexOf(Math.max(...towards));
 }
@@ -82,7 +82,7 @@ async function dig(member, request) {
   const block = bot.blockAt(location);
   if (block?.name !== request.block) return { code: "changed", drops: [], broke: null };
   const tool = bot.heldItem;
-  const submerged = bot.blockAt(bot.entity.position.offset(0, 1.62, 0))?.name === "water";
+  const submerged = bot.blockAt(eyesOf(bot))?.name === "water";
   const digger = { tool: tool?.type, submerged, airborne: !bot.entity.onGround, effects: bot.entity.effects };
   const needed = breakTime(bot.registry, block, digger);
   const attached = SIDES.map(([x, y, z]) => bot.blockAt(location.offset(x, y, z))).filter(
@@ -104,14 +104,14 @@ async function dig(member, request) {
     for (const stretch of STRETCHES) {
       const end = performance.now() + needed * stretch;
       if (gone || signal.aborted || end > deadline) break;
-      send(START);
+      send(DIG.start);
       for (let tick = 0; !gone && !signal.aborted && performance.now() < end; tick++) {
         if (tick % SWING_TICKS === 0) bot.swingArm("right");
         await ticks(1);
       }
       const isDue = performance.now() >= end && !gone;
       finished ||= isDue; // vanilla keeps a finish that came early, and breaks the block during the next try
-      if (needed > 0) send(isDue ? FINISH : ABORT);
+      if (needed > 0) send(isDue ? DIG.finish : DIG.abort);
       await settle(member);
     }
     if (!gone || !finished) return { code: gone ? "changed" : "refused", drops: [], broke: null };

@@ -1,7 +1,7 @@
 // Taking an item into the main hand.
+const { SLOT } = require("../../game");
 const { roundTrip } = require("../sync");
 
-const [MAIN, HOTBAR, HOTBAR_SIZE] = [9, 36, 9];
 const SWAP = 2;
 
 /**
@@ -13,17 +13,17 @@ const SWAP = 2;
 async function hold(member, { item }) {
   const { bot } = member;
   const fits = (/** @type {number} */ slot) => (bot.inventory.slots[slot]?.name ?? null) === item;
-  if (fits(HOTBAR + bot.quickBarSlot)) return true;
-  const slots = Array.from({ length: HOTBAR + HOTBAR_SIZE - MAIN }, (_, i) => MAIN + i);
+  if (fits(SLOT.hotbar + bot.quickBarSlot)) return true;
+  const slots = Array.from({ length: SLOT.offHand - SLOT.main }, (_, i) => SLOT.main + i);
   const slot = slots.findLast(fits);
   if (slot === undefined) return false;
-  if (slot >= HOTBAR) bot.setQuickBarSlot(slot - HOTBAR);
+  if (slot >= SLOT.hotbar) bot.setQuickBarSlot(slot - SLOT.hotbar);
   else {
     if (bot.currentWindow) await bot.closeWindow(bot.currentWindow);
     await bot.clickWindow(slot, bot.quickBarSlot, SWAP);
   }
   await roundTrip(member);
-  return fits(HOTBAR + bot.quickBarSlot);
+  return fits(SLOT.hotbar + bot.quickBarSlot);
 }
 
-module.exports = { hold, operations: { hold } };
+module.exports = { operations: { hold } };

@@ -1,12 +1,12 @@
 // Where a body two blocks tall can get to in a few steps, with doors as they stand. Unlike a walk, it minds no danger.
 const { Vec3 } = require("vec3");
+const { ALWAYS_WET } = require("../../game");
 
 /** @typedef {import("../crew").Bot} Bot */
 /** @typedef {"open" | "water" | "fire" | "solid" | "barrier"} Kind Nothing climbs onto a barrier. */
 
 const SIDES = [new Vec3(1, 0, 0), new Vec3(-1, 0, 0), new Vec3(0, 0, 1), new Vec3(0, 0, -1)];
 const [MOST_DROP, UNDERFOOT] = [3, 0.2];
-const WET = ["water", "bubble_column", "kelp", "kelp_plant", "seagrass", "tall_seagrass"];
 const HOT = ["fire", "soul_fire", "lava"];
 /** @type {Map<string, Kind>} By version and block state. */
 const known = new Map();
@@ -28,7 +28,7 @@ function classify(block) {
   if (open === true && /door$|_gate$/.test(block.name)) return "open";
   if (height > 1 || block.name.endsWith("_door")) return "barrier";
   if (height > UNDERFOOT && block.name !== "ladder") return "solid";
-  return WET.includes(block.name) || waterlogged === true ? "water" : "open";
+  return ALWAYS_WET.includes(block.name) || waterlogged === true ? "water" : "open";
 }
 
 /** @type {(bot: Bot, at: Vec3) => boolean} */

@@ -1,7 +1,8 @@
 // Wearing, eating and striking. What the server shows to have come of them is kept until it is asked for, so that an
 // operation that is abandoned loses nothing.
 const { TICK_MS } = require("../../clock");
-const { ticks, until } = require("../crew");
+const { STATUS } = require("../../game");
+const { eyesOf, ticks, until } = require("../crew");
 const { roundTrip } = require("../sync");
 const { droppedItem } = require("../view");
 const { PLACES, isMob } = require("./senses");
@@ -19,8 +20,7 @@ const { PLACES, isMob } = require("./senses");
  * @property {number} readyFrom When the weapon began to charge.
  */
 
-const [FINISHED_USING, HELD_ITEM_BROKE] = [9, 47];
-const [REACH, EYE_HEIGHT, LOOT_BLOCKS, LOOT_TICKS] = [3, 1.62, 2.5, 4];
+const [REACH, LOOT_BLOCKS, LOOT_TICKS] = [3, 2.5, 4];
 /** @type {Record<string, import("mineflayer").EquipmentDestination>} */
 const DESTINATIONS = { head: "head", chest: "torso", legs: "legs", feet: "feet", off_hand: "off-hand" };
 
@@ -101,7 +101,7 @@ function eat(member, { seconds }) {
     finished = true;
     handsOf(member).eaten.push(food);
   };
-  return awaiting(member, FINISHED_USING, swallow, async () => {
+  return awaiting(member, STATUS.finishedUsing, swallow, async () => {
     bot.activateItem();
     await until(() => finished || signal.aborted || bot.health <= 0, seconds);
     bot.deactivateItem();
@@ -110,7 +110,7 @@ function eat(member, { seconds }) {
 
 /** @type {(bot: import("../crew").Bot, mob: Entity) => import("vec3").Vec3 | undefined} A point of it to hit. */
 function opening(bot, mob) {
-  const eye = bot.entity.position.offset(0, EYE_HEIGHT, 0);
+  const eye = eyesOf(bot);
   const half = mob.width / 2;
   const nearest = eye.max(mob.position.offset(-half, 0, -half)).min(mob.position.offset(half, mob.height, half));
   const distance = nearest.distanceTo(eye);
@@ -141,7 +141,7 @@ async function strike(member, { mob: id, charge, seconds }) {
     bot.attack(mob);
     hands.readyFrom = performance.now();
   };
-  await awaiting(member, HELD_ITEM_BROKE, () => hands.worn_out.push(weapon), swing).finally(() =>
+  await awaiting(member, STATUS.mainHandBroke, () => hands.worn_out.push(weapon), swing).finally(() =>
     bot.off("entityHurt", onHurt),
   );
   return hit ? "hit" : "missed";

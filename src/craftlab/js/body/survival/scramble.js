@@ -1,18 +1,19 @@
 // Getting out of water or fire. The pathfinder neither dives nor starts in lava, so this steers by hand.
-const { ticks } = require("../crew");
+const { EYE_HEIGHT } = require("../../game");
+const { eyesOf, ticks } = require("../crew");
 const { roundTrip } = require("../sync");
 const { kindAt, touches, waysFrom } = require("./cells");
 
 /** @typedef {import("../crew").Bot} Bot */
 /** @typedef {import("vec3").Vec3} Vec3 */
 
-const [ARRIVED, PASSED, EYE_HEIGHT] = [0.15, 0.35, 1.62];
+const [ARRIVED, PASSED] = [0.15, 0.35];
 /** @type {Record<string, {steps: number, offers: (bot: Bot, feet: Vec3) => boolean, reached: (bot: Bot) => boolean}>} */
 const REFUGES = {
   air: {
     steps: 32,
     offers: (bot, feet) => kindAt(bot, feet.offset(0, 1, 0)) === "open",
-    reached: (bot) => kindAt(bot, bot.entity.position.offset(0, EYE_HEIGHT, 0)) === "open",
+    reached: (bot) => kindAt(bot, eyesOf(bot)) === "open",
   },
   land: {
     steps: 16,

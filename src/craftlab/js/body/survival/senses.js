@@ -1,4 +1,6 @@
 // A bot's condition and the dangers around it. It says when they change, so that nobody has to keep asking.
+const { FLAG, FULL_AIR, FULL_FOOD, SLOT } = require("../../game");
+const { counted, eyesOf } = require("../crew");
 const { send } = require("../wire");
 const { cellOf, kindAt, touches, waysFrom } = require("./cells");
 const { wayTo } = require("./scramble");
@@ -13,13 +15,13 @@ const { wayTo } = require("./scramble");
  * @property {boolean} burning
  */
 
-const [FLAGS_KEY, AIR_KEY, ON_FIRE_FLAG, FULL_AIR, FULL_FOOD, AIR_STEP] = [0, 1, 1, 300, 20, 30];
-const [SIGHT_BLOCKS, NEAR_BLOCKS, MOST_STEPS, EYE_HEIGHT] = [32, 8, 14, 1.62];
+const [FLAGS_KEY, AIR_KEY, AIR_STEP] = [0, 1, 30];
+const [SIGHT_BLOCKS, NEAR_BLOCKS, MOST_STEPS] = [32, 8, 14];
 const [WATCH_MS, JUST_NOW_MS] = [250, 3000];
 const THINGS = ["player", "projectile", "object", "other", "living", "orb", "global"];
 /** The data lists these as hostile, but they leave alone whoever leaves them alone. */
 const NEUTRAL = ["enderman", "zombified_piglin", "skeleton_horse", "zombie_horse"];
-const PLACES = { head: 5, chest: 6, legs: 7, feet: 8, off_hand: 45 };
+const PLACES = { head: 5, chest: 6, legs: 7, feet: 8, off_hand: SLOT.offHand };
 
 /** @type {WeakMap<Member, Senses>} */
 const sensesOf = new WeakMap();
@@ -54,7 +56,7 @@ function attach(member) {
     const before = summary();
     for (const { key, value } of metadata) {
       if (key === AIR_KEY) senses.air = value;
-      if (key === FLAGS_KEY) senses.burning = Boolean(value & ON_FIRE_FLAG);
+      if (key === FLAGS_KEY) senses.burning = Boolean(value & FLAG.onFire);
     }
     if (summary() !== before) stir();
   });
@@ -144,9 +146,6 @@ function danger(member) {
   const { bot } = member;
   const senses = /** @type {Senses} */ (sensesOf.get(member));
   const { position } = bot.entity;
-  /** @type {Record<string, number>} */
-  const inventory = {};
-  for (const item of bot.inventory.items()) inventory[item.name] = (inventory[item.name] ?? 0) + item.count;
   const threats = hostilesNear(member, senses).map((mob) => ({
     id: mob.id,
     mob: mob.name,
@@ -157,9 +156,9 @@ function danger(member) {
     alive: bot.health > 0 && Boolean(bot.blockAt(position)),
     health: bot.health,
     food: bot.food,
-    inventory,
+    inventory: counted(bot.inventory.items()),
     air: senses.air,
-    submerged: kindAt(bot, position.offset(0, EYE_HEIGHT, 0)) === "water",
+    submerged: kindAt(bot, eyesOf(bot)) === "water",
     in_fire: touches(bot, "fire"),
     burning: senses.burning,
     water_near: senses.burning && Boolean(wayTo(bot, "water")),

@@ -1,7 +1,7 @@
 // Wooden doors and fence gates: swung out of the way, and put back as they were once the walker is through.
 const { Vec3 } = require("vec3");
+const { sideways } = require("../../game");
 const { until } = require("../crew");
-const { sideways } = require("./goal");
 const { Ground } = require("./ground");
 const { SIDES } = require("./traits");
 

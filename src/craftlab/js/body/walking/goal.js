@@ -1,5 +1,6 @@
 // Where a walk is to end.
 const { Vec3 } = require("vec3");
+const { sideways } = require("../../game");
 const { playerInView } = require("../crew");
 const { middleOf } = require("./ground");
 
@@ -18,9 +19,6 @@ const { middleOf } = require("./ground");
 /** How far from the middle of a cell a player can stand, whatever is beside it. */
 const LEEWAY = 0.2;
 const MARGIN = 0.03;
-
-/** @type {(a: Vec3, b: Vec3) => number} */
-const sideways = (a, b) => Math.max(Math.abs(a.x - b.x), Math.abs(a.z - b.z));
 
 /** A goal as it stands at one moment. */
 class Goal {
@@ -91,4 +89,4 @@ class Goal {
   }
 }
 
-module.exports = { Goal, sideways };
+module.exports = { Goal };

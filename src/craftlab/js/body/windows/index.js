@@ -2,7 +2,4 @@
 const { visit } = require("./containers");
 const { craft } = require("./crafting");
 
-/** @type {(member: import("../crew").Member) => void} */
-const attach = () => {};
-
-module.exports = { attach, operations: { craft, visit } };
+module.exports = { operations: { craft, visit } };

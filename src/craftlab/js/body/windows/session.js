@@ -1,7 +1,7 @@
 // Working in a window without predicting anything. A click with an impossible stateId is answered with the whole window,
 // so clicks are sent in a burst, and what is read afterwards is the server's own word.
 const { Vec3 } = require("vec3");
-const { until } = require("../crew");
+const { counted, until } = require("../crew");
 const { roundTrip } = require("../sync");
 const { droppedItem } = require("../view");
 const { Failure } = require("../wire");
@@ -30,13 +30,8 @@ class Halt extends Error {}
 
 /** @type {(window: Window) => Counts} All that the bot will have when the window has closed. */
 function owned({ slots, type, selectedItem, inventoryStart, inventoryEnd }) {
-  /** @type {Counts} */
-  const counts = {};
   const grid = slots.slice(1, 1 + (GRID_CELLS[type] ?? 0));
-  for (const item of [selectedItem, ...grid, ...slots.slice(inventoryStart, inventoryEnd)]) {
-    if (item) counts[item.name] = (counts[item.name] ?? 0) + item.count;
-  }
-  return counts;
+  return counted([selectedItem, ...grid, ...slots.slice(inventoryStart, inventoryEnd)]);
 }
 
 /** @type {(a: Counts, b: Counts) => Counts} */

@@ -2,10 +2,11 @@
 const { Vec3 } = require("vec3");
 const { breakTime } = require("../../breaking");
 const { TICK_MS } = require("../../clock");
-const { acknowledge, eyesOf, mayBuild, reaches, resend } = require("./hands");
+const { DIG } = require("../../game");
+const { eyesOf } = require("../survival/space");
+const { acknowledge, mayBuild, reaches, resend } = require("./hands");
 const { lootOf } = require("./loot");
 
-const [START, ABORT, FINISH] = [0, 1, 2];
 const ENOUGH = 0.7;
 const EXHAUSTION = 0.005;
 
@@ -39,15 +40,15 @@ module.exports = {
       const block = serv.blockAt(at);
       const since = begun?.at.equals(at) ? serv.tickCount - begun.tick + 1 : 0;
       begun = undefined;
-      if (status === ABORT || !block || !reaches(player, at)) return;
+      if (status === DIG.abort || !block || !reaches(player, at)) return;
       if (!mayBuild(player) || /^(\w*air|water|lava)$/.test(block.name)) return resend(serv, player, at);
 
       const tool = player.equipped("weapon.mainhand");
       const submerged = serv.blockAt(eyesOf(player).floored())?.name === "water";
       const needed = breakTime(serv.registry, block, { tool: tool?.type, submerged, airborne: !player.onGround });
-      if (status === START && needed > 0) {
+      if (status === DIG.start && needed > 0) {
         begun = { at, tick: serv.tickCount };
-      } else if (status === FINISH && since * TICK_MS < ENOUGH * needed) {
+      } else if (status === DIG.finish && since * TICK_MS < ENOUGH * needed) {
         resend(serv, player, at);
       } else {
         serv.breakBlock(block, tool);
@@ -58,7 +59,7 @@ module.exports = {
     }
 
     player._client.on("block_dig", ({ status, location: { x, y, z }, sequence }) => {
-      if (![START, ABORT, FINISH].includes(status)) return;
+      if (![DIG.start, DIG.abort, DIG.finish].includes(status)) return;
       dig(status, new Vec3(x, y, z));
       acknowledge(player, sequence);
     });

@@ -1,4 +1,5 @@
 // What digging and placing have in common: reach, who may build, and the answers that end a client's prediction.
+const { distanceToBlock } = require("../survival/space");
 
 /** @typedef {import("../types").Player} Player */
 /** @typedef {import("vec3").Vec3} Vec3 */
@@ -7,14 +8,8 @@
 const REACH = 5.5;
 const SURVIVAL = 0;
 
-/** @param {Player} player */
-const eyesOf = (player) => player.position.offset(0, player.sneaking ? 1.27 : 1.62, 0);
-
 /** @type {(player: Player, at: Vec3) => boolean} */
-function reaches(player, at) {
-  const eyes = eyesOf(player);
-  return player.health > 0 && eyes.distanceTo(eyes.max(at).min(at.offset(1, 1, 1))) < REACH;
-}
+const reaches = (player, at) => player.health > 0 && distanceToBlock(player, at) < REACH;
 
 /** @param {Player} player */
 const mayBuild = (player) => player.gameMode === SURVIVAL;
@@ -28,4 +23,4 @@ function resend(serv, player, at) {
 /** @type {(player: Player, sequence: number) => void} */
 const acknowledge = (player, sequence) => player._client.write("acknowledge_player_digging", { sequenceId: sequence });
 
-module.exports = { acknowledge, eyesOf, mayBuild, reaches, resend };
+module.exports = { acknowledge, mayBuild, reaches, resend };

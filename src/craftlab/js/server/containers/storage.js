@@ -1,5 +1,5 @@
 // What blocks hold, and the commands that set and read it. A block's stacks are made when they are first asked for.
-const { Refusal } = require("../plugins/commands");
+const { Refusal, itemNamed, requireWithin } = require("../plugins/commands");
 const { stackOf } = require("./stacks");
 
 /** @typedef {import("vec3").Vec3} Vec3 */
@@ -45,10 +45,8 @@ module.exports = {
 
     /** @type {(at: Vec3, slot: number, name: string, count?: number) => string} */
     function replace(at, slot, name, count = 1) {
-      if (!Object.hasOwn(serv.registry.itemsByName, name)) throw new Refusal(`Unknown item 'minecraft:${name}'`);
-      const stack = stackOf(serv.registry, serv.registry.itemsByName[name].id, count);
-      if (count < 1) throw new Refusal(`Integer must not be less than 1, found ${count}`);
-      if (count > 99) throw new Refusal(`Integer must not be more than 99, found ${count}`);
+      const stack = stackOf(serv.registry, itemNamed(serv.registry, name).id, count);
+      requireWithin(count, 1, 99);
       if (count > stack.stackSize) throw new Refusal(`minecraft:${name} can only stack up to ${stack.stackSize}`);
       serv.requireLoaded(at);
       const [container, where] = [serv.containerAt(at), at.toArray().join(", ")];

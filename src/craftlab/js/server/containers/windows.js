@@ -1,13 +1,13 @@
 // Which window a player has open. Only that one is kept up to date, and only its clicks count.
+const { SLOT } = require("../../game");
+const { distanceToBlock } = require("../survival/space");
 const { translated } = require("../text");
 const { Window } = require("./window");
 
 /** @typedef {import("./stacks").Stack} Stack */
 /** @typedef {import("./window").Layout} Layout */
 
-const [GRID, ARMOUR, MAIN, OFF_HAND] = [1, 5, 9, 45];
 const MOST_ID = 100;
-const EYE_HEIGHT = 1.62;
 /** From the eyes to the block's box: the reach of 4.5 blocks, and 4 of grace. */
 const MOST_DISTANCE = 8.5;
 
@@ -27,15 +27,15 @@ module.exports = {
     const client = player._client;
     /** @type {import("./stacks").Slot[]} */
     const slots = player.slots;
-    const [result, ...grid] = serv.craftingGrid(player, slots.slice(GRID, ARMOUR));
+    const [result, ...grid] = serv.craftingGrid(player, slots.slice(SLOT.grid, SLOT.armour));
     const own = new Window(player, 0, {
-      slots: [result, ...grid, ...slots.slice(ARMOUR)],
+      slots: [result, ...grid, ...slots.slice(SLOT.armour)],
       grid,
       shiftTargets(index, stack) {
-        if (index < MAIN) return index === 0 ? [...player.storage].reverse() : player.storage;
-        const places = stack.name === "shield" ? [slots[OFF_HAND]] : slots.slice(ARMOUR, MAIN);
+        if (index < SLOT.main) return index === 0 ? [...player.storage].reverse() : player.storage;
+        const places = stack.name === "shield" ? [slots[SLOT.offHand]] : slots.slice(SLOT.armour, SLOT.main);
         const worn = places.filter((slot) => !slot.get() && slot.holds(stack));
-        return worn.length ? worn : index === OFF_HAND ? player.storage : player.otherRows(index - MAIN);
+        return worn.length ? worn : index === SLOT.offHand ? player.storage : player.otherRows(index - SLOT.main);
       },
     });
     player.window = own;
@@ -43,9 +43,7 @@ module.exports = {
 
     /** @param {any} block */
     function isAtHand({ position, type }) {
-      const eyes = player.position.offset(0, EYE_HEIGHT, 0);
-      const nearest = eyes.max(position).min(position.offset(1, 1, 1));
-      return serv.overworld.sync.getBlockType(position) === type && eyes.distanceTo(nearest) < MOST_DISTANCE;
+      return serv.overworld.sync.getBlockType(position) === type && distanceToBlock(player, position) < MOST_DISTANCE;
     }
 
     function release() {
@@ -54,7 +52,7 @@ module.exports = {
       // A client keeps what it saw of its inventory in the window that closes.
       if (closing !== own) {
         const seen = closing.believed.slots.slice(-player.storage.length);
-        own.believed.slots.splice(MAIN, seen.length, ...seen);
+        own.believed.slots.splice(SLOT.main, seen.length, ...seen);
       }
       closing.release();
     }

@@ -2,8 +2,9 @@
 // prismarine-chunk takes many times as long.
 // @ts-expect-error: the package has no types for this part
 const BitArray = require("prismarine-chunk/src/pc/common/BitArrayNoSpan");
+const { MIN_Y } = require("../../game");
 
-const [BOTTOM, TOP] = [-64, 128];
+const [BOTTOM, TOP] = [MIN_Y, 128];
 const LAYER = 256;
 const SECTION = 16 * LAYER;
 /** At most 16, so that a block takes four bits. */

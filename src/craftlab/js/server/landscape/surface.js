@@ -1,8 +1,7 @@
 // Putting players on the ground: at the spawn point, and by the game's height map.
 const { Vec3 } = require("vec3");
+const { MAX_Y, MIN_Y } = require("../../game");
 const { Land } = require("./land");
-
-const [MIN_Y, MAX_Y] = [-64, 319];
 
 /** @param {any} block */
 const isSurface = (block) =>

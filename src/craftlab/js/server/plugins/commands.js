@@ -4,6 +4,23 @@ const { Vec3 } = require("vec3");
 
 class Refusal extends Error {}
 
+/** @type {(value: number, least: number, most?: number) => void} */
+function requireWithin(value, least, most = Number.POSITIVE_INFINITY) {
+  if (value < least) throw new Refusal(`Integer must not be less than ${least}, found ${value}`);
+  if (value > most) throw new Refusal(`Integer must not be more than ${most}, found ${value}`);
+}
+
+/** @type {(registry: any, name: string) => any} */
+function itemNamed(registry, name) {
+  if (!Object.hasOwn(registry.itemsByName, name)) throw new Refusal(`Unknown item 'minecraft:${name}'`);
+  return registry.itemsByName[name];
+}
+
+/** The part of a selector that gives a box. `isInside` takes its six numbers. */
+const BOX = "x=<int>,y=<int>,z=<int>,dx=<int>,dy=<int>,dz=<int>";
+/** @type {(box: number[], at: Vec3) => boolean} */
+const isInside = (box, at) => at.toArray().every((v, i) => v >= box[i] && v <= box[i] + box[i + 3] + 1);
+
 const NUMBER = String.raw`-?\d+(?:\.\d+)?`;
 /** @type {Record<string, string>} */
 const ARGUMENTS = {
@@ -67,4 +84,4 @@ function server(serv) {
   };
 }
 
-module.exports = { server, Refusal };
+module.exports = { server, BOX, Refusal, isInside, itemNamed, requireWithin };

@@ -1,10 +1,11 @@
-// The status effects that a referee, staging and food need. Their time runs from the next tick, and for the two that act at once the
-// command counts ticks and not seconds. Clients are not shown them.
-const { Refusal } = require("./commands");
+// The status effects that a referee, staging and food need. Their time runs from the next tick, and for the two that
+// act at once the command counts ticks and not seconds. Clients are not shown them.
+const { FULL_FOOD, FULL_HEALTH } = require("../../game");
+const { Refusal, requireWithin } = require("./commands");
 
 /** @typedef {import("../types").Player} Player */
 
-const [FULL, TICKS_PER_SECOND, MOST_SECONDS, MOST_AMPLIFIER] = [20, 20, 1000000, 255];
+const [TICKS_PER_SECOND, MOST_SECONDS, MOST_AMPLIFIER] = [20, 1000000, 255];
 const [HUNGER_EXHAUSTION, HEALING_TICKS] = [0.005, 50];
 /** @type {Record<string, {title: string, instant?: boolean, act?: (player: Player, amplifier: number, ticks: number) => void}>} */
 const EFFECTS = {
@@ -12,14 +13,14 @@ const EFFECTS = {
     title: "Instant Health",
     instant: true,
     act(player, amplifier) {
-      player.health = Math.min(player.health + Math.max(4 << amplifier, 0), FULL);
+      player.health = Math.min(player.health + Math.max(4 << amplifier, 0), FULL_HEALTH);
     },
   },
   saturation: {
     title: "Saturation",
     instant: true,
     act(player, amplifier) {
-      player.food = Math.min(player.food + amplifier + 1, FULL);
+      player.food = Math.min(player.food + amplifier + 1, FULL_FOOD);
       player.foodSaturation = Math.min(player.foodSaturation + 2 * (amplifier + 1), player.food);
     },
   },
@@ -27,17 +28,12 @@ const EFFECTS = {
   regeneration: {
     title: "Regeneration",
     act(player, amplifier, ticks) {
-      if (ticks % Math.max(HEALING_TICKS >> amplifier, 1) === 0) player.health = Math.min(player.health + 1, FULL);
+      if (ticks % Math.max(HEALING_TICKS >> amplifier, 1) === 0)
+        player.health = Math.min(player.health + 1, FULL_HEALTH);
     },
   },
   resistance: { title: "Resistance" },
 };
-
-/** @type {(value: number, least: number, most: number) => void} */
-function requireWithin(value, least, most) {
-  if (value < least) throw new Refusal(`Integer must not be less than ${least}, found ${value}`);
-  if (value > most) throw new Refusal(`Integer must not be more than ${most}, found ${value}`);
-}
 
 /** @type {(player: Player, name: string, seconds: number, amplifier: number) => string} */
 function give(player, name, seconds, amplifier) {

@@ -1,13 +1,14 @@
 // What a player holds and wears: the command that sets it, and what others are shown.
+const { SLOT } = require("../../game");
 const { stackOf, toWire } = require("../containers/stacks");
-const { Refusal } = require("./commands");
+const { Refusal, itemNamed } = require("./commands");
 
 /** @typedef {import("../types").Player} Player */
 
 /** In the order of the packet's numbers. The main hand's slot is the first of the hotbar's. */
 const SLOTS = new Map([
-  ["weapon.mainhand", 36],
-  ["weapon.offhand", 45],
+  ["weapon.mainhand", SLOT.hotbar],
+  ["weapon.offhand", SLOT.offHand],
   ["armor.feet", 8],
   ["armor.legs", 7],
   ["armor.chest", 6],
@@ -25,8 +26,7 @@ module.exports = {
     /** @type {(player: Player, slot: string, name: string, enchantments?: string) => string} */
     function replace(player, slot, name, enchantments = "") {
       if (!SLOTS.has(slot)) throw new Refusal(`Unknown slot '${slot}'`);
-      if (!Object.hasOwn(serv.registry.itemsByName, name)) throw new Refusal(`Unknown item 'minecraft:${name}'`);
-      const item = stackOf(serv.registry, serv.registry.itemsByName[name].id, 1);
+      const item = stackOf(serv.registry, itemNamed(serv.registry, name).id, 1);
       const levels = [...enchantments.matchAll(/(\w+):(\d+)/g)].map(([, kind, level]) => [kind, Number(level)]);
       item.levels = Object.fromEntries(levels);
       player.inventory.updateSlot(slotOf(player, slot), item);

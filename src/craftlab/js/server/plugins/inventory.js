@@ -1,34 +1,25 @@
 // What a player carries, and the commands for it. The windows that show it are in ../containers.
+const { DIG, SLOT, STATUS } = require("../../game");
 const { remove, resized, spread, stackOf } = require("../containers/stacks");
-const { Refusal } = require("./commands");
+const { Refusal, itemNamed, requireWithin } = require("./commands");
 
 /** @typedef {import("../types").Player} Player */
 /** @typedef {import("../containers/stacks").Stack} Stack */
 /** @typedef {import("../containers/stacks").Slot} Slot */
 
-const [ARMOUR, MAIN, HOTBAR, OFF_HAND] = [5, 9, 36, 45];
-const [DROP_STACK, DROP_ONE] = [3, 4];
 /** From head to feet. */
 const WORN = [/_helmet$|_head$|_skull$|^carved_pumpkin$/, /_chestplate$|^elytra$/, /_leggings$/, /_boots$/];
-/** The entity event for an item that breaks in the main hand. */
-const MAIN_HAND_BREAKS = 47;
 
 /** @type {import("../types").Plugin} */
 module.exports = {
   server(serv) {
-    /** @param {string} name */
-    function itemNamed(name) {
-      if (!Object.hasOwn(serv.registry.itemsByName, name)) throw new Refusal(`Unknown item 'minecraft:${name}'`);
-      return serv.registry.itemsByName[name];
-    }
-
     /** @type {(player: Player, name: string, count: number) => string} */
     function give(player, name, count) {
-      const { id, stackSize, displayName } = itemNamed(name);
-      if (count < 1) throw new Refusal(`Integer must not be less than 1, found ${count}`);
+      const { id, stackSize, displayName } = itemNamed(serv.registry, name);
+      requireWithin(count, 1);
       if (count > stackSize * 100) throw new Refusal(`Can't give more than ${stackSize * 100} of [${displayName}]`);
-      for (let left = count - player.take(id, count); left > 0; left -= stackSize) {
-        serv.throwItem(player, id, Math.min(left, stackSize));
+      for (let left = count - player.takeStack(stackOf(serv.registry, id, count)); left > 0; left -= stackSize) {
+        player.throwStack(stackOf(serv.registry, id, Math.min(left, stackSize)));
       }
       return `Gave ${count} [${displayName}] to ${player.username}`;
     }
@@ -36,8 +27,8 @@ module.exports = {
 
     /** @type {(player: Player, name?: string, most?: number) => string} At most 0 only counts. */
     function clear(player, name, most = Number.POSITIVE_INFINITY) {
-      const type = name && itemNamed(name).id;
-      if (most < 0) throw new Refusal(`Integer must not be less than 0, found ${most}`);
+      const type = name && itemNamed(serv.registry, name).id;
+      requireWithin(most, 0);
       let count = 0;
       for (const slot of player.everySlot()) {
         const stack = slot.get();
@@ -59,7 +50,7 @@ module.exports = {
     const client = player._client;
     const inventory = {
       /** @type {(Stack | null)[]} Numbered as in the player's own window. */
-      slots: new Array(OFF_HAND + 1).fill(null),
+      slots: new Array(SLOT.offHand + 1).fill(null),
       /** @type {(slot: number, stack: Stack | null) => void} */
       updateSlot(slot, stack) {
         inventory.slots[slot] = stack && Object.assign(stack, { slot });
@@ -69,9 +60,10 @@ module.exports = {
     const slots = inventory.slots.map((_, index) => ({
       get: () => inventory.slots[index],
       set: (stack) => inventory.updateSlot(index, stack),
-      holds: (stack) => (WORN[index - ARMOUR] ? Number(WORN[index - ARMOUR].test(stack.name)) : stack.stackSize),
+      holds: (stack) =>
+        WORN[index - SLOT.armour] ? Number(WORN[index - SLOT.armour].test(stack.name)) : stack.stackSize,
     }));
-    const [main, hotbar] = [slots.slice(MAIN, HOTBAR), slots.slice(HOTBAR, OFF_HAND)];
+    const [main, hotbar] = [slots.slice(SLOT.main, SLOT.hotbar), slots.slice(SLOT.hotbar, SLOT.offHand)];
     const held = () => hotbar[player.heldItemSlot];
     Object.assign(player, { inventory, slots, storage: [...main, ...hotbar], heldItemSlot: 0 });
 
@@ -85,13 +77,18 @@ module.exports = {
         get: () => window.cursor,
         set: (/** @type {Stack} */ it) => Object.assign(window, { cursor: it }),
       };
-      return [...hotbar, ...main, ...slots.slice(ARMOUR, MAIN), slots[OFF_HAND], ...(window.layout.grid ?? []), cursor];
+      return [
+        ...hotbar,
+        ...main,
+        ...slots.slice(SLOT.armour, SLOT.main),
+        slots[SLOT.offHand],
+        ...(window.layout.grid ?? []),
+        cursor,
+      ];
     };
 
     /** @type {(stack: Stack) => number} Put items in, and return how many fitted. */
     player.takeStack = (stack) => spread([...hotbar, ...main], stack);
-    /** @type {(type: number, count: number) => number} */
-    player.take = (type, count) => player.takeStack(stackOf(serv.registry, type, count));
 
     /** @param {Stack | null} stack What does not fit is thrown. */
     player.giveBack = (stack) => stack && player.throwStack(resized(stack, stack.count - player.takeStack(stack)));
@@ -114,15 +111,15 @@ module.exports = {
       tool.wear = (tool.wear ?? 0) + uses;
       if (tool.wear < most) return;
       held().set(null);
-      const event = { entityId: player.id, entityStatus: MAIN_HAND_BREAKS };
+      const event = { entityId: player.id, entityStatus: STATUS.mainHandBroke };
       client.write("entity_status", event);
       serv.tellViewers(player, "entity_status", event);
     };
 
     // The drop key comes in the digging packet.
     client.on("block_dig", ({ status }) => {
-      if (status === DROP_STACK || status === DROP_ONE) {
-        player.throwStack(remove(held(), status === DROP_ONE ? 1 : Infinity));
+      if (status === DIG.dropStack || status === DIG.dropOne) {
+        player.throwStack(remove(held(), status === DIG.dropOne ? 1 : Infinity));
       }
     });
   },

@@ -2,7 +2,9 @@
 // Distances are in blocks and speeds in blocks a tick.
 const crypto = require("node:crypto");
 const { Vec3 } = require("vec3");
+const { radians, sideways } = require("../../game");
 const { resized, stackOf, toWire } = require("../containers/stacks");
+const { BOX, isInside } = require("./commands");
 
 /** @typedef {import("../types").Entity} Entity */
 /** @typedef {import("../types").Player} Player */
@@ -21,11 +23,6 @@ const SIZE = 0.25;
 const REACH = { sideways: 1.3 + SIZE / 2, below: 0.5 + SIZE, above: 2.3 };
 const MERGE_REACH = 0.5 + SIZE;
 const STACK_KEY = 8;
-
-/** @param {number} degrees */
-const radians = (degrees) => (degrees * Math.PI) / 180;
-/** @type {(a: Vec3, b: Vec3) => number} */
-const sideways = (a, b) => Math.max(Math.abs(a.x - b.x), Math.abs(a.z - b.z));
 
 /** @param {Player} player */
 function throwVelocity(player) {
@@ -59,8 +56,6 @@ module.exports = {
     /** @type {(player: Player, stack: Stack) => void} */
     serv.throwStack = (player, stack) =>
       spawn(player.position.offset(0, THROW_HEIGHT, 0), throwVelocity(player), stack, THROWN_DELAY_TICKS);
-    /** @type {(player: Player, itemId: number, count: number) => void} */
-    serv.throwItem = (player, itemId, count) => serv.throwStack(player, stackOf(serv.registry, itemId, count));
 
     /** @type {(centre: Vec3, stack: Stack) => void} As a broken block or a dead mob leaves it. */
     serv.dropStack = (centre, stack) => {
@@ -153,16 +148,11 @@ module.exports = {
       }
     });
 
-    serv.addCommand(
-      "kill @e[type=item,x=<int>,y=<int>,z=<int>,dx=<int>,dy=<int>,dz=<int>]",
-      (/** @type {number[]} */ ...box) => {
-        const inside = all().filter(({ position }) =>
-          position.toArray().every((v, i) => v >= box[i] && v <= box[i] + box[i + 3] + 1),
-        );
-        for (const item of inside) setCount(item, 0);
-        return inside.length ? `Killed ${inside.length} entities` : "No entity was found";
-      },
-    );
+    serv.addCommand(`kill @e[type=item,${BOX}]`, (/** @type {number[]} */ ...box) => {
+      const inside = all().filter(({ position }) => isInside(box, position));
+      for (const item of inside) setCount(item, 0);
+      return inside.length ? `Killed ${inside.length} entities` : "No entity was found";
+    });
   },
 
   player(player, serv) {

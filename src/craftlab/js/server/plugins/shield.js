@@ -1,8 +1,9 @@
 // A shield in the off hand.
+const { DIG, SLOT } = require("../../game");
 const { facing } = require("../survival/harm");
 
 const [RAISE_TICKS, DISABLED_TICKS] = [5, 100];
-const [OFF_HAND, OFF_HAND_SLOT, RELEASE] = [1, 45, 5];
+const OFF_HAND = 1;
 
 /** @type {import("../types").Plugin} */
 module.exports = {
@@ -20,7 +21,7 @@ module.exports = {
       [player.shieldUp, raisedAt] = [true, serv.tickCount];
     });
     player._client.on("block_dig", ({ status }) => {
-      if (status === RELEASE) player.shieldUp = false;
+      if (status === DIG.release) player.shieldUp = false;
     });
 
     /** @type {(from: import("vec3").Vec3, damage: number, axe: boolean) => boolean} Whether it stops this hit. */
@@ -30,7 +31,7 @@ module.exports = {
       if (!raised || facing(player.yaw).dot(from.minus(player.position)) < 0) return false;
       if (damage >= 3) item.wear = (item.wear ?? 0) + 1 + Math.floor(damage);
       if (item.wear >= serv.registry.itemsByName.shield.maxDurability) {
-        player.inventory.updateSlot(OFF_HAND_SLOT, null);
+        player.inventory.updateSlot(SLOT.offHand, null);
         player.shieldUp = false;
       }
       if (axe) {

@@ -1,13 +1,13 @@
 // What the server believes of a player's body: the sprint and sneak flags, the fall, and its own copy of the velocity.
 // That copy gets jumps, gravity and friction but no key input. It never moves the player; knockback starts from it.
 const { Vec3 } = require("vec3");
+const { FLAG } = require("../../game");
+const { AIR_FRICTION, DRAG, GRAVITY, GROUND_FRICTION, JUMP_SPEED, LEAST_SPEED } = require("../survival/gait");
 const { facing } = require("../survival/harm");
 
 /** @typedef {import("../types").Player} Player */
 
-const [GRAVITY, DRAG, GROUND_FRICTION, AIR_FRICTION] = [0.08, 0.98, 0.546, 0.91];
-const [JUMP_SPEED, SPRINT_JUMP_BOOST, LEAST_SPEED] = [0.42, 0.2, 0.003];
-const [ON_FIRE_FLAG, CROUCHING_FLAG, SPRINTING_FLAG, CROUCHING_POSE] = [1, 2, 8, 5];
+const [SPRINT_JUMP_BOOST, CROUCHING_POSE] = [0.2, 5];
 const [USING_MAIN_HAND, USING_OFF_HAND] = [1, 3];
 
 /** @param {Player} player */
@@ -19,7 +19,7 @@ function slowDown({ motion, onGround }) {
 
 /** @param {Player} player */
 const sharedFlags = ({ fireTicks, sneaking, sprinting }) =>
-  (fireTicks > 0 ? ON_FIRE_FLAG : 0) | (sneaking ? CROUCHING_FLAG : 0) | (sprinting ? SPRINTING_FLAG : 0);
+  (fireTicks > 0 ? FLAG.onFire : 0) | (sneaking ? FLAG.crouching : 0) | (sprinting ? FLAG.sprinting : 0);
 /** @param {Player} player */
 const handFlags = ({ shieldUp, meal }) => (shieldUp || meal?.hand ? USING_OFF_HAND : meal ? USING_MAIN_HAND : 0);
 

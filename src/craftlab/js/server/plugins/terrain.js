@@ -1,11 +1,11 @@
 // Blocks: which chunks are loaded and kept, and the commands for them.
 const { Vec3 } = require("vec3");
+const { MAX_Y, MIN_Y } = require("../../game");
 const { valuesOf, withState } = require("../blocks/states");
 const { chunkOf } = require("./chunks");
 const { Refusal } = require("./commands");
 
 const MAX_FILL = 32768;
-const [MIN_Y, MAX_Y] = [-64, 319];
 
 /** What may follow a block's name: nothing, or up to 8 states in brackets. */
 const STATES = ["", ...Array.from({ length: 8 }, (_, n) => `[${"<word>=<word>,".repeat(n)}<word>=<word>]`)];

@@ -1,8 +1,8 @@
 // Eating from either hand. It takes 32 ticks, and comes to nothing if the button is released or the item leaves the hand.
+const { DIG, FULL_FOOD, SLOT, STATUS } = require("../../game");
 const { stackOf } = require("../containers/stacks");
 
-const [FULL, EATING_TICKS, QUICK_TICKS] = [20, 32, 16];
-const [OFF_HAND_SLOT, RELEASE, FINISHED_USING] = [45, 5, 9];
+const [EATING_TICKS, QUICK_TICKS] = [32, 16];
 const ALWAYS_EDIBLE = ["golden_apple", "enchanted_golden_apple", "chorus_fruit", "suspicious_stew", "honey_bottle"];
 /** @type {Record<string, [effect: string, ticks: number, amplifier: number, chance: number]>} */
 const AFTERMATH = {
@@ -25,15 +25,16 @@ module.exports = {
 
   player(player, serv) {
     /** @param {number} hand */
-    const inHand = (hand) => (hand ? player.inventory.slots[OFF_HAND_SLOT] : player.equipped("weapon.mainhand"));
+    const inHand = (hand) => (hand ? player.inventory.slots[SLOT.offHand] : player.equipped("weapon.mainhand"));
     const stop = () => Object.assign(player, { meal: null });
     player.on("respawned", stop);
-    player._client.on("block_dig", ({ status }) => status === RELEASE && stop());
+    player._client.on("block_dig", ({ status }) => status === DIG.release && stop());
 
     player._client.on("use_item", ({ hand }) => {
       const item = inHand(hand);
       if (!item || player.meal || player.shieldUp || player.isSpectator()) return;
-      if (!serv.registry.foodsByName[item.name] || (player.food >= FULL && !ALWAYS_EDIBLE.includes(item.name))) return;
+      if (!serv.registry.foodsByName[item.name] || (player.food >= FULL_FOOD && !ALWAYS_EDIBLE.includes(item.name)))
+        return;
       const ticks = item.name === "dried_kelp" ? QUICK_TICKS : EATING_TICKS;
       player.meal = { hand, name: item.name, slot: player.heldItemSlot, ticks };
     });
@@ -45,11 +46,11 @@ module.exports = {
       if (--player.meal.ticks > 0) return;
       // The table's saturation is the game's on 1.21.4. On some later versions it is ten times that.
       const { foodPoints, saturation } = serv.registry.foodsByName[name];
-      player.food = Math.min(player.food + foodPoints, FULL);
+      player.food = Math.min(player.food + foodPoints, FULL_FOOD);
       player.foodSaturation = Math.min(player.foodSaturation + saturation, player.food);
       const [effect, ticks, amplifier, chance = 0] = AFTERMATH[name] ?? [];
       if (Math.random() < chance) player.statusEffects.set(effect, { amplifier, ticks });
-      player._client.write("entity_status", { entityId: player.id, entityStatus: FINISHED_USING });
+      player._client.write("entity_status", { entityId: player.id, entityStatus: STATUS.finishedUsing });
       const vessel = serv.registry.itemsByName[vesselOf(name) ?? ""]?.id;
       const emptied = vessel ? stackOf(serv.registry, vessel, 1) : null;
       player.inventory.updateSlot(item.slot, item.count > 1 ? { ...item, count: item.count - 1 } : emptied);

@@ -57,4 +57,4 @@ function move(serv, mob, pace) {
   motion.y = jumping ? JUMP_SPEED : swimming ? motion.y * FLUID_FRICTION - SINKING : (motion.y - GRAVITY) * DRAG;
 }
 
-module.exports = { move };
+module.exports = { AIR_FRICTION, DRAG, GRAVITY, GROUND_FRICTION, JUMP_SPEED, LEAST_SPEED, move };

@@ -1,5 +1,6 @@
 // What players and mobs share when they are hurt: a moment's invulnerability, armour, and being knocked back.
 const { Vec3 } = require("vec3");
+const { radians } = require("../../game");
 
 /** @typedef {import("../types").Entity} Entity */
 /** @typedef {import("../types").Server} Server */
@@ -18,7 +19,7 @@ const HARMS = {
 };
 
 /** @param {number} yaw In degrees. */
-const facing = (yaw) => new Vec3(-Math.sin((yaw * Math.PI) / 180), 0, Math.cos((yaw * Math.PI) / 180));
+const facing = (yaw) => new Vec3(-Math.sin(radians(yaw)), 0, Math.cos(radians(yaw)));
 
 /** @param {Entity} entity */
 const isVulnerable = (entity) =>

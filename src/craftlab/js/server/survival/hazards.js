@@ -1,10 +1,11 @@
 // Drowning, fire, lava and falls, for players and mobs.
+const { FULL_AIR } = require("../../game");
 const { harm, isVulnerable } = require("./harm");
 const { eyesOf, matterAt, touched } = require("./space");
 
 /** @typedef {import("../types").Entity} Entity */
 
-const [FULL_AIR, AIR_REGAINED, DROWNING_AIR, DROWNING_DAMAGE] = [300, 4, -20, 2];
+const [AIR_REGAINED, DROWNING_AIR, DROWNING_DAMAGE] = [4, -20, 2];
 const [FIRE_TICKS, LAVA_TICKS, LAVA_DAMAGE, PLAYER_KINDLING_TICKS, SAFE_FALL] = [160, 300, 4, 20, 3];
 /** @type {Record<string, number>} */
 const FLAMES = { fire: 1, soul_fire: 2 };

@@ -1,13 +1,14 @@
 // Mobs, from `summon` to their death. None spawns by itself.
 const crypto = require("node:crypto");
 const { Vec3 } = require("vec3");
-const { Refusal } = require("../plugins/commands");
+const { FLAG, FULL_AIR, STATUS } = require("../../game");
+const { BOX, Refusal, isInside } = require("../plugins/commands");
 const { move } = require("./gait");
 const SPECIES = require("./species");
 
 /** @typedef {import("../types").Entity} Entity */
 
-const [DEATH_ANIMATION, DYING_TICKS, UPDATE_TICKS, ON_FIRE_FLAG] = [3, 20, 3, 1];
+const [DYING_TICKS, UPDATE_TICKS] = [20, 3];
 
 /** @type {import("../types").Plugin} */
 module.exports = {
@@ -22,7 +23,7 @@ module.exports = {
       const [item, least, most] = mob.species.loot(mob.fireTicks > 0);
       const count = crypto.randomInt(least, most + 1);
       if (count > 0) serv.dropAt(mob.position.offset(0, 0.4, 0), serv.registry.itemsByName[item].id, count);
-      serv.tellViewers(mob, "entity_status", { entityId: mob.id, entityStatus: DEATH_ANIMATION });
+      serv.tellViewers(mob, "entity_status", { entityId: mob.id, entityStatus: STATUS.death });
     }
 
     /** @type {(name: string, at: Vec3) => string} */
@@ -36,13 +37,13 @@ module.exports = {
       const mob = serv.initEntity("mob", id, serv.overworld, at);
       Object.assign(mob, { uuid: crypto.randomUUID(), name, displayName, species, health: species.health, age: 0 });
       Object.assign(mob, { yaw: 0, pitch: 0, motion: new Vec3(0, 0, 0), onGround: false, fallDistance: 0 });
-      Object.assign(mob, { air: 300, fireTicks: 0, kindling: 0 });
+      Object.assign(mob, { air: FULL_AIR, fireTicks: 0, kindling: 0 });
       Object.assign(mob, { invulnerableUntil: 0, lastDamage: 0, hurtAt: Number.NEGATIVE_INFINITY });
       mob.armour = () => ({ points: species.armour, toughness: 0, resistance: 0, protection: 0 });
       mob.describe = () => ({
         entityId: mob.id,
         metadata: [
-          { key: metadataKeys.indexOf("shared_flags"), type: "byte", value: mob.fireTicks > 0 ? ON_FIRE_FLAG : 0 },
+          { key: metadataKeys.indexOf("shared_flags"), type: "byte", value: mob.fireTicks > 0 ? FLAG.onFire : 0 },
           { key: metadataKeys.indexOf("health"), type: "float", value: mob.health },
         ],
       });
@@ -56,17 +57,14 @@ module.exports = {
     serv.addCommand("summon <id> <point>", summon);
     serv.addCommand("summon <id> <point> <compound>", summon);
 
-    serv.addCommand(
-      "kill @e[type=<id>,x=<int>,y=<int>,z=<int>,dx=<int>,dy=<int>,dz=<int>]",
-      (/** @type {string} */ name, /** @type {number[]} */ ...box) => {
-        const inside = (/** @type {Entity} */ { position }) =>
-          position.toArray().every((v, i) => v >= box[i] && v <= box[i] + box[i + 3] + 1);
-        const found = [...mobs.values()].filter((mob) => mob.name === name && mob.health > 0 && inside(mob));
-        for (const mob of found) mob.wound(Number.POSITIVE_INFINITY);
-        if (found.length === 0) return "No entity was found";
-        return found.length === 1 ? `Killed ${found[0].displayName}` : `Killed ${found.length} entities`;
-      },
-    );
+    serv.addCommand(`kill @e[type=<id>,${BOX}]`, (/** @type {string} */ name, /** @type {number[]} */ ...box) => {
+      const found = [...mobs.values()].filter(
+        (mob) => mob.name === name && mob.health > 0 && isInside(box, mob.position),
+      );
+      for (const mob of found) mob.wound(Number.POSITIVE_INFINITY);
+      if (found.length === 0) return "No entity was found";
+      return found.length === 1 ? `Killed ${found[0].displayName}` : `Killed ${found.length} entities`;
+    });
 
     /** @param {Entity} mob */
     function live(mob) {

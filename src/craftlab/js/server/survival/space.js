@@ -1,13 +1,13 @@
 // The blocks as a body meets them: what it touches, what stops it, and what it can see past.
 const { Vec3 } = require("vec3");
+const { ALWAYS_WET, EYE_HEIGHT, MAX_Y } = require("../../game");
 
 /** @typedef {import("../types").Entity} Entity */
 /** @typedef {import("../types").Server} Server */
 /** @typedef {[number, number, number, number, number, number]} Box The low corner, then the high one. */
 /** @typedef {{name: string, shapes: Box[], fluid: string | null, shades: boolean}} Matter */
 
-const [TOP, SLACK, SIGHT_STEP] = [320, 1e-7, 0.1];
-const ALWAYS_WET = ["water", "bubble_column", "kelp", "kelp_plant", "seagrass", "tall_seagrass"];
+const [SLACK, SIGHT_STEP] = [1e-7, 0.1];
 /** @type {Matter} Nothing moves into a chunk that is not loaded. */
 const UNLOADED = { name: "void_air", shapes: [[0, 0, 0, 1, 1, 1]], fluid: null, shades: false };
 /** @type {Map<number, Matter>} By block state. */
@@ -30,10 +30,16 @@ function matterAt(serv, at) {
 
 /** @type {(entity: Entity) => {width: number, height: number, eyes: number}} */
 const sizeOf = (entity) =>
-  entity.species ?? { width: 0.6, height: entity.sneaking ? 1.5 : 1.8, eyes: entity.sneaking ? 1.27 : 1.62 };
+  entity.species ?? { width: 0.6, height: entity.sneaking ? 1.5 : 1.8, eyes: entity.sneaking ? 1.27 : EYE_HEIGHT };
 
 /** @param {Entity} entity */
 const eyesOf = (entity) => entity.position.offset(0, sizeOf(entity).eyes, 0);
+
+/** @type {(entity: Entity, block: Vec3) => number} From its eyes to the nearest point of that block. */
+function distanceToBlock(entity, block) {
+  const eyes = eyesOf(entity);
+  return eyes.distanceTo(eyes.max(block).min(block.offset(1, 1, 1)));
+}
 
 /** @type {(entity: Entity, at?: Vec3) => Box} */
 function boxOf(entity, { x, y, z } = entity.position) {
@@ -89,8 +95,8 @@ function sees(serv, one, other) {
 
 /** @type {(serv: Server, entity: Entity) => boolean} */
 function isUnderOpenSky(serv, entity) {
-  for (const at = eyesOf(entity); at.y < TOP; at.y++) if (matterAt(serv, at).shades) return false;
+  for (const at = eyesOf(entity); at.y < MAX_Y + 1; at.y++) if (matterAt(serv, at).shades) return false;
   return true;
 }
 
-module.exports = { boxOf, clearance, eyesOf, isUnderOpenSky, matterAt, sees, sizeOf, touched };
+module.exports = { boxOf, clearance, distanceToBlock, eyesOf, isUnderOpenSky, matterAt, sees, touched };
