@@ -4,20 +4,13 @@ const { once } = require("node:events");
 const { setTimeout: sleep } = require("node:timers/promises");
 const mineflayer = require("mineflayer");
 const { Vec3 } = require("vec3");
-const clock = require("../../src/craftlab/js/clock");
+const { TICK_MS, drive, joining, serv, tick, ticks } = require("./rig");
 
-let tick;
-clock.everyTick = (callback) => {
-  tick = callback;
-  setInterval(callback, clock.TICK_MS);
-};
-const { serv } = require("../../src/craftlab/js/server/main");
 const AT = new Vec3(2, -60, 0);
 const [LEFT, RIGHT] = [0, 1];
 const [PICK_UP, SHIFT, SWAP, THROW, DRAG, DOUBLE] = [0, 1, 2, 4, 5, 6];
 
 const run = (command) => serv.runCommand(command.replaceAll("~", "2 -60 0"));
-const ticks = (count) => Array.from({ length: count }, () => tick());
 const id = (name) => serv.registry.itemsByName[name].id;
 const playerOf = (bot) => serv.players.find((player) => player.username === bot.username);
 const words = (item) => (item ? `${item.count} ${item.name}` : null);
@@ -31,8 +24,7 @@ function counted(items) {
 const held = (bot) => counted(playerOf(bot).inventory.slots);
 
 async function join(username) {
-  const port = serv._server.socketServer.address().port;
-  const bot = mineflayer.createBot({ host: "127.0.0.1", port, username, version: "1.21.4" });
+  const bot = mineflayer.createBot(joining(username));
   await once(bot, "spawn");
   run(`tp ${username} 0.5 -60 0.5 0 0`);
   while (!bot.blockAt(AT)) await sleep(50);
@@ -231,7 +223,8 @@ const CASES = {
   },
 };
 
-serv.once("ready", async () => {
+drive(async () => {
+  setInterval(tick, TICK_MS);
   const bots = [await join("Ada"), await join("Bob")];
   const results = {};
   run("gamerule keepInventory true");
@@ -247,5 +240,5 @@ serv.once("ready", async () => {
     await settle(...bots);
     results[name] = await play(...bots);
   }
-  process.stdout.write(`${JSON.stringify(results)}\n`, () => process.exit(0));
+  return results;
 });

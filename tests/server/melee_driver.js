@@ -2,18 +2,12 @@
 // hit. The server and its two clients are real. Only the clock is a stand-in, so that a hit can be timed to the tick.
 const { once } = require("node:events");
 const protocol = require("minecraft-protocol");
-const clock = require("../../src/craftlab/js/clock");
+const { drive, joining, serv, tick } = require("./rig");
 
-let tick;
-clock.everyTick = (callback) => {
-  tick = callback;
-};
-const { serv } = require("../../src/craftlab/js/server/main");
 const FLOOR = -60;
 
 async function join(username) {
-  const port = serv._server.socketServer.address().port;
-  const client = protocol.createClient({ host: "127.0.0.1", port, username, version: "1.21.4" });
+  const client = protocol.createClient(joining(username));
   client.on("login", ({ entityId }) => Object.assign(client, { entityId }));
   client.on("position", ({ teleportId }) => client.write("teleport_confirm", { teleportId }));
   client.on("update_health", ({ health }) => Object.assign(client, { health }));
@@ -79,10 +73,10 @@ async function play(clients, given) {
   return results;
 }
 
-serv.once("ready", async () => {
+drive(async () => {
   serv.runCommand("gamerule naturalRegeneration false");
   const clients = [await join("Attacker"), await join("Victim")];
   const results = [];
   for (const given of JSON.parse(process.argv[2])) results.push(await play(clients, given));
-  process.stdout.write(`${JSON.stringify(results)}\n`, () => process.exit(0));
+  return results;
 });

@@ -3,19 +3,13 @@
 const { once } = require("node:events");
 const protocol = require("minecraft-protocol");
 const { Vec3 } = require("vec3");
-const clock = require("../../src/craftlab/js/clock");
+const { drive, joining, serv, tick, ticks } = require("./rig");
 
-let tick;
-clock.everyTick = (callback) => {
-  tick = callback;
-};
-const { serv } = require("../../src/craftlab/js/server/main");
 const FLOOR = -60;
 let client;
 let player;
 
 const run = (...commands) => commands.map((command) => serv.runCommand(command)).at(-1);
-const pass = (count) => Array.from({ length: count }, () => tick());
 const lost = () => Math.round((20 - player.health) * 100) / 100;
 const loot = () => Object.values(serv.entities).flatMap((it) => serv.registry.items[it.itemId]?.name ?? []);
 
@@ -47,14 +41,14 @@ async function reset() {
   await send("client_command", { actionId: "perform_respawn" });
   await send("player_loaded", {});
   await move(0);
-  pass(21);
+  ticks(21);
 }
 
 /** The damage that gets past a row of blocks in 15 s. */
 function behind(...fills) {
   run(...fills);
   summon("zombie", 8.5);
-  pass(300);
+  ticks(300);
   return lost();
 }
 
@@ -62,25 +56,25 @@ const CASES = {
   async eating() {
     run("give P bread 3");
     await use();
-    pass(40);
+    ticks(40);
     const whenFull = player.equipped("weapon.mainhand").count;
     run("effect give P minecraft:hunger 20 255 true");
     ticksUntil(() => player.food === 10);
     run("effect clear P");
     player.exhaustion = 0;
     await use();
-    pass(20);
+    ticks(20);
     await send("block_dig", { status: 5, location: new Vec3(0, 0, 0), face: 0, sequence: 0 });
-    pass(20);
+    ticks(20);
     await use();
     await send("held_item_slot", { slotId: 1 });
-    pass(40);
+    ticks(40);
     const abandoned = player.food;
     await send("held_item_slot", { slotId: 0 });
     await use();
-    const ticks = ticksUntil(() => player.food > 10);
+    const taken = ticksUntil(() => player.food > 10);
     const left = player.equipped("weapon.mainhand").count;
-    return { whenFull, abandoned, ticks, food: player.food, saturation: player.foodSaturation, left };
+    return { whenFull, abandoned, ticks: taken, food: player.food, saturation: player.foodSaturation, left };
   },
   drowning() {
     run("fill 2 -60 2 2 -59 2 water");
@@ -88,13 +82,13 @@ const CASES = {
   },
   async burning() {
     run("fill 2 -60 2 2 -60 2 lava");
-    pass(1);
+    ticks(1);
     const scalded = lost();
     await move(0, true, 5.5);
-    pass(70);
+    ticks(70);
     const burnt = lost();
     run("fill 5 -60 2 5 -60 2 water");
-    pass(70);
+    ticks(70);
     return [scalded, burnt, lost()];
   },
   async falling() {
@@ -129,13 +123,13 @@ const CASES = {
       "fill 4 -60 2 4 -60 2 oak_door[facing=east,half=lower]",
       "fill 4 -59 2 4 -59 2 oak_door[facing=east,half=upper]",
     );
-    pass(200);
+    ticks(200);
     return [lost(), zombie.position.x < 5];
   },
   daylight() {
     run("time set noon", "fill 10 -57 0 15 -57 5 stone", "fill 9 -60 0 9 -58 15 stone", "gamemode spectator P");
     const zombies = [summon("zombie", 6.5), summon("zombie", 12.5)];
-    pass(1000);
+    ticks(1000);
     run("gamemode survival P");
     return zombies.map((zombie) => zombie.health);
   },
@@ -143,15 +137,33 @@ const CASES = {
     summon("zombie", 8.5);
     summon("pig", 8.5);
     run("difficulty peaceful");
-    pass(1);
+    ticks(1);
     return [...serv.mobs.values()].map((mob) => mob.name);
   },
   async sword() {
     run("give P iron_sword 1");
-    pass(20);
+    ticks(20);
     const zombie = summon("zombie", 4.5);
     await hit(zombie);
     return [Math.round(zombie.health * 1000) / 1000, zombie.motion.x > 0, player.equipped("weapon.mainhand").wear];
+  },
+  /** A pile lands on one that lies there, in a tick in which that one merges and in one in which it does not. */
+  async piles() {
+    const shown = [];
+    const note = ({ metadata }) => shown.push(...metadata.flatMap(({ value }) => value?.itemCount ?? []));
+    const drop = (count) => {
+      serv.dropAt(new Vec3(0, 0, 0), serv.registry.itemsByName.paper.id, count);
+      const pile = Object.values(serv.entities).at(-1);
+      Object.assign(pile, { position: new Vec3(8.5, FLOOR, 8.5), velocity: new Vec3(0, 0, 0) });
+    };
+    client.on("entity_metadata", note);
+    for (const count of [8, 1, 2]) {
+      drop(count);
+      ticks(5);
+    }
+    await send("player_loaded", {});
+    client.off("entity_metadata", note);
+    return shown;
   },
   commands() {
     summon("pig", 8.5);
@@ -160,10 +172,9 @@ const CASES = {
   },
 };
 
-serv.once("ready", async () => {
+drive(async () => {
   run("gamerule naturalRegeneration false");
-  const port = serv._server.socketServer.address().port;
-  client = protocol.createClient({ host: "127.0.0.1", port, username: "P", version: "1.21.4" });
+  client = protocol.createClient(joining("P"));
   client.on("position", ({ teleportId }) => client.write("teleport_confirm", { teleportId }));
   const beat = setInterval(() => tick(), 10);
   await once(client, "map_chunk");
@@ -174,5 +185,5 @@ serv.once("ready", async () => {
     await reset();
     results[name] = await play();
   }
-  process.stdout.write(`${JSON.stringify(results)}\n`, () => process.exit(0));
+  return results;
 });

@@ -1,30 +1,11 @@
 """The embedded server's windows, as Mineflayer's own calls and bare clicks find them. The driver plays each case."""
 
-import json
-import subprocess
-from pathlib import Path
-
 import pytest
-
-from craftlab.js.install import NODE, node_environment
-from craftlab.server.choice import ServerChoice
-from craftlab.server.launch import configure_local
-
-from support import PASSWORD
 
 
 @pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("containers")
-    configure_local(ServerChoice(), folder, PASSWORD, allow_list=False)
-    with (folder / "server.properties").open("a") as file:
-        file.write("view-distance=2\n")
-    command, pipe = [NODE, Path(__file__).with_name("containers_driver.js")], subprocess.PIPE
-    with subprocess.Popen(command, cwd=folder, env=node_environment(), stdin=pipe, stdout=pipe) as driver:
-        try:
-            return json.loads(driver.stdout.read().splitlines()[-1])
-        finally:
-            driver.kill()
+def found(driven):
+    return driven("containers_driver.js", view_distance=2)
 
 
 def test_mineflayer_crafts_in_both_grids_and_agrees_with_the_server(found):

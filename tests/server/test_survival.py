@@ -1,22 +1,8 @@
-"""Eating, hazards and mobs on the embedded server, to the tick."""
-
-import json
-import subprocess
-from pathlib import Path
-
-from craftlab.js.install import NODE, node_environment
-from craftlab.server.choice import ServerChoice
-from craftlab.server.launch import configure_local
+"""Eating, hazards, mobs and piles on the embedded server, to the tick."""
 
 
-def test_the_rules_of_survival(tmp_path):
-    configure_local(ServerChoice(), tmp_path, "password", allow_list=False)
-    with (tmp_path / "server.properties").open("a") as file:
-        file.write("view-distance=1\n")
-    command, pipe = [NODE, Path(__file__).with_name("survival_driver.js")], subprocess.PIPE
-    with subprocess.Popen(command, cwd=tmp_path, env=node_environment(), stdin=pipe, stdout=pipe) as driver:
-        found = json.loads(driver.stdout.read().splitlines()[-1])
-    assert found == {
+def test_the_rules_of_survival(driven):
+    assert driven("survival_driver.js") == {
         "eating": {"whenFull": 3, "abandoned": 10, "ticks": 32, "food": 15, "saturation": 6, "left": 2},
         "drowning": [320, 2, 20],
         "burning": [4, 7, 7],
@@ -29,5 +15,6 @@ def test_the_rules_of_survival(tmp_path):
         "daylight": [0, 20],
         "peace": ["pig"],
         "sword": [14.096, True, 1],
+        "piles": [8, 1, 9, 2, 11],
         "commands": ["Killed Pig", "No entity was found", True, "Unable to summon entity"],
     }

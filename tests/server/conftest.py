@@ -1,0 +1,30 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from craftlab.js.install import NODE, node_environment
+from craftlab.server.choice import ServerChoice
+from craftlab.server.launch import configure_local
+
+from support import PASSWORD
+
+
+@pytest.fixture(scope="session")
+def driven(tmp_path_factory):
+    """Runs a driver that is built on rig.js, and returns what it found."""
+
+    def run(driver, *arguments, view_distance=1):
+        folder = tmp_path_factory.mktemp("driven")
+        configure_local(ServerChoice(), folder, PASSWORD, allow_list=False)
+        with (folder / "server.properties").open("a") as file:
+            file.write(f"view-distance={view_distance}\n")
+        command, pipe = [NODE, Path(__file__).with_name(driver), *arguments], subprocess.PIPE
+        with subprocess.Popen(command, cwd=folder, env=node_environment(), stdin=pipe, stdout=pipe) as process:
+            try:
+                return json.loads(process.stdout.read().splitlines()[-1])
+            finally:
+                process.kill()
+
+    return run
