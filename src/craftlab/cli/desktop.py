@@ -1,5 +1,6 @@
 """`craftlab desktop`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from craftlab.cli import options
 from craftlab.cli.options import clients, duels
 from craftlab.cli.output import show, show_json
+from craftlab.core.errors import InputError
 
 if TYPE_CHECKING:
     from craftlab.desktop.supervision.messages import Status
@@ -112,12 +114,23 @@ def play(
     seconds: options.Duration = None,
     record: Annotated[bool, typer.Option("--record", help="Record it as an episode.")] = False,
     out: options.EpisodesOut = None,
+    rehearse: Annotated[
+        Path | None, typer.Option(metavar="EPISODE_DIR", help="Play on its frames, with no game, and send nothing.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Let a clone play a launched client, from its pixels alone. POLICY must come from `bc train`."""
-    from craftlab.cli.desktop_play import run_play
+    from craftlab.cli import desktop_play
 
-    run_play(policy, instance, seconds, record, out, as_json)
+    if out and not record:
+        raise InputError("--out goes with --record.")
+    if rehearse and record:
+        raise InputError("--rehearse plays no game, so there is nothing to --record.")
+    clone = desktop_play.clone_folder(policy)
+    if rehearse:
+        desktop_play.rehearse(clone, rehearse, seconds, as_json)
+    else:
+        desktop_play.play(clone, instance, seconds, options.episodes_folder(out) if record else None, as_json)
 
 
 @app.command()

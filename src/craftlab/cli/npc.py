@@ -72,7 +72,7 @@ def run(context: typer.Context, scenario: options.ScenarioName, as_json: options
     from craftlab.npc.run import run_scenario
 
     finished = run_interruptibly(run_scenario(runs.plan(context, stderr=as_json)))
-    show_json(summary(finished)) if as_json else show_verdict(finished.transcript, finished.folder)
+    show_json(summary(finished)) if as_json else show_verdict(finished.summary, finished.folder)
     raise typer.Exit(finished.exit_status)
 
 

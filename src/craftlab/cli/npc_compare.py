@@ -33,7 +33,7 @@ def replay(
     if as_json:
         show_json(summary(run) | comparison.model_dump())
     else:
-        show_verdict(run.transcript, run.folder)
+        show_verdict(run.summary, run.folder)
         if comparison.difference:
             show(("first difference: ", "bold red"), comparison.difference)
         else:
@@ -46,9 +46,7 @@ def replay(
 @options.including(models.settings, servers.official)
 def evaluate(
     context: typer.Context,
-    scenarios: Annotated[
-        list[str], typer.Argument(metavar="SCENARIO", help="Files, names from `npc list`, or `tasks` for the suite.")
-    ],
+    scenarios: Annotated[list[str], options.SCENARIO],
     repeats: Annotated[
         int, typer.Option(metavar="N", min=1, max=10_000, help="Runs of each scenario by each model.")
     ] = 5,
@@ -59,7 +57,7 @@ def evaluate(
     model: models.Models = None,
     as_json: options.Json = False,
 ) -> None:
-    """Compare models on scenarios, in lockstep. To resume, repeat the command with the same --out."""
+    """Compare models on scenarios, in lockstep. `tasks` names the suite. To resume, repeat the command with the same --out."""
     from craftlab.core.cluster import open_cluster
     from craftlab.core.signals import run_interruptibly
     from craftlab.npc.evals.evaluation import Evaluation

@@ -43,5 +43,5 @@ def show_verdict(it: Summary, folder: Path, *, stderr: bool = False) -> None:
 
 
 def summary(run: Run) -> dict[str, object]:
-    final = run.transcript.final
-    return {"status": final.status, "run_dir": run.folder, "categories": run.transcript.categories, "why": final.why}
+    final = run.summary.final
+    return {"status": final.status, "run_dir": run.folder, "categories": run.summary.categories, "why": final.why}

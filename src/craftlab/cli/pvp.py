@@ -51,7 +51,7 @@ def evaluate(
 
 @app.command()
 def trace(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV recording of a client's movement.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE.csv", help="A recording of a client's movement.")],
     as_json: options.Json = False,
 ) -> None:
     """Replay recorded input through the simulator. Exit status 1 if a recorded value differs in any bit."""

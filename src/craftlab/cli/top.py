@@ -23,7 +23,7 @@ def demo(out: options.Out = None, as_json: options.Json = False) -> None:
     runs: list[Run] = []
 
     def so_far() -> dict[str, object]:
-        return {"runs": [{"name": run.transcript.probe, **summary(run)} for run in runs]}
+        return {"runs": [{"name": run.summary.probe, **summary(run)} for run in runs]}
 
     async def run_probes() -> None:
         for name in PROBES:
@@ -38,10 +38,10 @@ def demo(out: options.Out = None, as_json: options.Json = False) -> None:
         run_interruptibly(run_probes())
     worst = max(runs, key=lambda run: run.exit_status)
     if as_json:
-        show_json({"status": worst.transcript.final.status, **so_far()})
+        show_json({"status": worst.summary.final.status, **so_far()})
     else:
         for run in runs:
-            show_verdict(run.transcript, run.folder)
+            show_verdict(run.summary, run.folder)
     raise typer.Exit(INTERRUPTED if runs[-1].interrupted else worst.exit_status)
 
 

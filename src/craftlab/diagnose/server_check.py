@@ -25,14 +25,14 @@ async def check_server(
         for name in ("with_setup.yaml", "without_setup.yaml")
     ]
     run = await run_scenario(Plan(full if may_set_up else plain, choice, out))
-    transcript = run.transcript
-    if transcript.final.status in ("error", "interrupted"):
-        return Diagnosis.of([Finding(name="connection", state="failed", detail=transcript.final.why)]), run
+    summary = run.summary
+    if summary.final.status in ("error", "interrupted"):
+        return Diagnosis.of([Finding(name="connection", state="failed", detail=summary.final.why)]), run
     findings = [Finding(name="connection", state="ok", detail="both bots joined, and stayed to the end")]
     for name in full.checks:
-        if name in transcript.categories:
-            passed = transcript.categories[name] == "passed"
-            findings.append(Finding(name=name, state="ok" if passed else "failed", detail=transcript.reasons[name]))
+        if name in summary.categories:
+            passed = summary.categories[name] == "passed"
+            findings.append(Finding(name=name, state="ok" if passed else "failed", detail=summary.reasons[name]))
         else:
             findings.append(Finding(name=name, state="skipped", detail=_NEEDS_SETUP))
     if combat and not run.interrupted:

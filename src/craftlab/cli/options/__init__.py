@@ -105,7 +105,8 @@ Seed = Annotated[int, seed()]
 Listen = Annotated[str, listen()]
 Duration = Annotated[float | None, seconds("until Ctrl-C")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on the Ray cluster with this head, or `local`.")]
-ScenarioName = Annotated[str, typer.Argument(metavar="SCENARIO", help="A file, or a name from `npc list`.")]
+SCENARIO = typer.Argument(metavar="SCENARIO", help="A file, or a name from `npc list`.")
+ScenarioName = Annotated[str, SCENARIO]
 RunDir = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="A run's folder.")]
 
 
