@@ -80,6 +80,8 @@ def test_a_file_as_people_save_it_gives_the_same_result(tmp_path, text):
         ("FJ", "FX", ':3: "X" is not a key'),
         ("hop,2", "hop,5", ":4: tick 2 .* must come next"),
         ("0.5,64", "nan,64", ":2: x must be a number"),
+        ("0.5,64", '"2,500",64', ':2: "2,500" may be thousands or a fraction'),
+        (HOP, HOP.replace(",", ";").replace(".", ",").replace("64", "-2.500"), ':2: "-2.500" may be thousands'),
         ("0.5,64", ",64", ":2: .*needs x"),
         ("wall_z 1", "wall_z 0.6", ":2: .*inside the wall"),
         ("velocity 0 0", "velocity 0", ":4: .*not one of the events"),

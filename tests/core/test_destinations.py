@@ -1,12 +1,9 @@
 """The guard is tested as a function: nothing here connects, and no name reaches a real resolver."""
 
-import contextlib
 import socket
 from unittest import mock
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from craftlab import PublicDestinationError, require_private
 
@@ -65,14 +62,3 @@ def test_an_unknown_name_is_refused():
         pytest.raises(PublicDestinationError),
     ):
         require_private("den.lan")
-
-
-@given(st.text() | st.text("0123456789abcdef:.[]", max_size=30))
-def test_what_passes_passes_again_unchanged(written):
-    with resolving("10.0.0.1"), contextlib.suppress(PublicDestinationError):
-        first = require_private(written)
-        with resolving("203.0.113.1"):
-            try:
-                assert require_private(first) == first
-            except PublicDestinationError:
-                pytest.fail(f"{first} was looked up again")

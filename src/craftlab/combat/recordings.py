@@ -22,6 +22,7 @@ _COLUMNS = (*_NEEDED, *FLAGS, "vx", "vy", "vz", "event")
 _EVENTS = {"velocity": 3, "wall_x": 1, "wall_z": 1}
 _LARGEST = 30_000_000  # the world's border
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+_GROUPED = re.compile(r"\D?[1-9]\d{0,2}([.,])\d{3}")
 _TRUTHS = {"1": True, "true": True, "1.0": True, "0": False, "false": False, "0.0": False}
 
 
@@ -67,6 +68,7 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     text, delimiter = "\n" * first + "\n".join(lines[first:]), max(",;\t", key=lines[first].count)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     header: list[str] = []
+    marks = _DecimalMarks()
     try:
         for raw in reader:
             cells = [cell.strip() for cell in raw]
@@ -77,9 +79,37 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             elif any(cell for place, cell in enumerate(cells) if place >= len(header) or not header[place]):
                 raise ValueError("this row has a cell under no column name.")
             else:
-                yield reader.line_num, dict.fromkeys(_COLUMNS, "") | dict(zip(header, cells, strict=False))
+                named = dict.fromkeys(_COLUMNS, "") | dict(zip(header, cells, strict=False))
+                marks.note(reader.line_num, named)
+                yield reader.line_num, named
     except (csv.Error, ValueError) as error:
         raise InputError(f"{path}:{reader.line_num}: {error}") from None
+    marks.require_clear(path, delimiter)
+
+
+class _DecimalMarks:
+    """2,500 and 2.500 are each two and a half or thousands. Only the rest of the file can tell."""
+
+    def __init__(self) -> None:
+        self._has_decimal_comma = False
+        self._doubtful: dict[str, tuple[int, str]] = {}
+
+    def note(self, line: int, cells: dict[str, str]) -> None:
+        for name in ("t", "yaw", *NUMBERS):
+            if grouped := _GROUPED.fullmatch(cells[name]):
+                self._doubtful.setdefault(grouped[1], (line, cells[name]))
+            elif "," in cells[name]:
+                self._has_decimal_comma = True
+
+    def require_clear(self, path: Path, delimiter: str) -> None:
+        # A spreadsheet saves with semicolons where the comma is its decimal mark.
+        separator = "." if self._has_decimal_comma else "" if delimiter == ";" else ","
+        if separator in self._doubtful:
+            line, cell = self._doubtful[separator]
+            raise InputError(
+                f"{path}:{line}: {shown(cell)} may be thousands or a fraction. "
+                "Save the numbers with one decimal mark, and no separator of thousands."
+            )
 
 
 def _checked_header(names: list[str]) -> list[str]:

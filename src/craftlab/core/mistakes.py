@@ -2,12 +2,14 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
-from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.errors import InputError, few_suggestions, shown, suggest
+
+MAX_SUGGESTIONS = 32
 
 Location = tuple[str | int, ...]
 
@@ -46,6 +48,11 @@ class Written(BaseModel):
         serialize_by_alias=True,
         use_attribute_docstrings=True,
     )
+
+    @classmethod
+    def model_validate(cls, obj: Any, **options: Any) -> Self:
+        with few_suggestions(MAX_SUGGESTIONS):
+            return super().model_validate(obj, **options)
 
     @classmethod
     def shorthand(cls, data: Any) -> Any:

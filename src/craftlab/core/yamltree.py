@@ -56,21 +56,18 @@ def parse(text: str, source: str) -> Node:
 
 
 def _events(text: str, source: str) -> Iterator[Any]:
-    yaml = YAML(typ="safe", pure=True)
     try:
-        stream = yaml.parse(text)
-        first = next(stream)
-        reader = yaml.reader
-        yield first
-        yield from stream
+        yield from YAML(typ="safe", pure=True).parse(text)
     except ReaderError as error:
         line = text[: error.position].count("\n") + 1
         raise InputError(f"{source}:{line}: the character U+{error.character:04X} is not allowed here.") from None
     except MarkedYAMLError as error:
         raise InputError(_syntax_message(error, source)) from None
     except (ValueError, OverflowError, AssertionError):  # ruamel's, for "\U00110000" and %YAML 1.3
+        found = re.search(r"(?m)^%YAML(?! +1\.[12]\b)|\\U(?!000|0010)", text)
+        line = text.count("\n", 0, found.start() if found else 0) + 1
         cause = "this escape or %YAML version does not exist. Put text that holds a backslash in single quotes"
-        raise InputError(f"{source}:{reader.line + 1}: {cause}.") from None
+        raise InputError(f"{source}:{line}: {cause}.") from None
 
 
 def _syntax_message(error: MarkedYAMLError, source: str) -> str:

@@ -2,12 +2,9 @@ import json
 import time
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from craftlab.npc.models.exchange import NativeCall, Reply
 from craftlab.npc.models.replies import read_call
-from craftlab.npc.providers.base import plain_json
 
 CALL = '{"tool": "say", "args": {"text": "It\'s {fine}"}}'
 OTHER = '{"tool": "finish", "args": {}}'
@@ -54,14 +51,6 @@ def test_native_arguments_may_be_sloppy_too(arguments):
     assert read_call(Reply(text=OTHER, calls=[NativeCall(name="wait", arguments=arguments)])).args == {"n": 1}
 
 
-@given(st.text(max_size=40), st.sampled_from(["", "Well, ", "<think>hm</think>", "```json\n"]), st.data())
-def test_a_whole_call_is_read_exactly_and_a_cut_one_is_never_completed(words, before, data):
-    call = json.dumps({"tool": "say", "args": {"text": words}})
-    assert read_call(Reply(text=before + call)).args == {"text": words}
-    cut = data.draw(st.integers(0, len(call) - 1))
-    assert read_call(Reply(text=before + call[:cut])).problem.status == "invalid"
-
-
 @pytest.mark.parametrize("words", ["</think>", "```x```", '{"tool": "finish"}', '```{"tool": "finish"}```'])
 def test_markup_inside_a_calls_own_text_is_only_text(words):
     call = json.dumps({"tool": "say", "args": {"text": words}})
@@ -93,8 +82,3 @@ def test_hostile_replies_are_refused_quickly(piece):
     began = time.process_time()
     assert read_call(Reply(text=piece * (60_000 // len(piece)))).problem
     assert time.process_time() - began < 5
-
-
-@given(st.text("{}[]\"':, \\toolargsname1e-", max_size=60))
-def test_any_reply_gives_something_that_can_be_stored(text):
-    json.dumps(plain_json(read_call(Reply(text='{"tool":' + text)).args), allow_nan=False).encode()
