@@ -15,8 +15,8 @@ from craftlab.core.errors import InputError, PublicDestinationError
 from craftlab.desktop import backends, keys
 from craftlab.desktop.duel.minecraft import MIDDLE, open_referee
 from craftlab.desktop.launchers import prism
-from craftlab.desktop.launchers.prism import find_prism, game_version, open_launcher
-from craftlab.desktop.launchers.prism_install import Install, Login
+from craftlab.desktop.launchers.prism import game_version, open_launcher
+from craftlab.desktop.launchers.prism_install import Install, Login, find_prism
 from craftlab.desktop.launchers.prism_profiles import PrismProfile
 from craftlab.desktop.launchers.prism_settings import Settings
 from craftlab.desktop.plan import Plan
@@ -199,7 +199,7 @@ async def test_a_launch_that_fails_in_prism_is_reported(root, server, screen, fo
 def test_the_game_stops_when_craftlab_is_killed(root, server, screen, folder):
     program = f"""if True:
         import asyncio, pathlib
-        from craftlab.desktop.launchers.prism import *
+        from craftlab.desktop.launchers.prism import open_launcher
         from craftlab.desktop.plan import Plan
         from craftlab.desktop.screens import Screen
         async def main(screen):

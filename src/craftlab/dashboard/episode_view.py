@@ -7,18 +7,12 @@ from dataclasses import dataclass
 from pydantic import JsonValue, ValidationError
 
 from craftlab.core.errors import InputError
-from craftlab.core.records import NewerFormatError, Record, read_record
+from craftlab.core.records import NewerFormatError, read_record
 from craftlab.core.sealed import CHECKSUMS
 from craftlab.dashboard.folders import Run
+from craftlab.episodes.duel_note import DUEL, DuelNote
 from craftlab.episodes.finding import is_unfinished
 from craftlab.episodes.records import FRAMES, INPUT, LABELS, MANIFEST, METRICS, InstanceMetrics, Manifest, Metrics
-
-
-class Duel(Record):
-    round: int
-    winner: str | None
-    hits: dict[str, int]
-    damage: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -30,7 +24,7 @@ class EpisodeView:
     """By instance."""
     metrics: dict[str, InstanceMetrics]
     """Empty until it is sealed."""
-    duel: Duel | None
+    duel: DuelNote | None
     notes: dict[str, str]
     """Those not shown as the duel, as text."""
     problems: list[str]
@@ -59,13 +53,13 @@ def episode_view(run: Run) -> EpisodeView:
         state = "damaged" if problems else endings.get(manifest.ending, "interrupted")
     duel = None
     with contextlib.suppress(ValidationError):  # it is then shown as any other note
-        duel = Duel.model_validate(manifest.notes.get("duel"))
-    notes = {name: _as_text(note) for name, note in manifest.notes.items() if not (duel and name == "duel")}
+        duel = DuelNote.model_validate(manifest.notes.get(DUEL))
+    notes = {name: _as_text(note) for name, note in manifest.notes.items() if not (duel and name == DUEL)}
     names = {name: it.player or f"Instance {name}" for name, it in manifest.instances.items()}
     return EpisodeView(manifest, _title(manifest, duel), state, names, metrics, duel, notes, problems)
 
 
-def _title(manifest: Manifest, duel: Duel | None) -> str:
+def _title(manifest: Manifest, duel: DuelNote | None) -> str:
     players = [it.player for it in manifest.instances.values() if it.player]
     if duel and players:
         return f"{' vs '.join(players)}, round {duel.round}"

@@ -28,12 +28,20 @@ class Patch:
 
 
 @dataclass(frozen=True)
+class Moment:
+    seq: int
+    caption: str
+    places: dict[str, Spot]
+    items: list[tuple[float, float, str]]
+
+
+@dataclass(frozen=True)
 class Map:
     view: tuple[float, float, float, float]
     """Left, top, width and height."""
     patches: list[Patch]
     trails: dict[str, list[Spot]]
-    moments: list[dict[str, object]]
+    moments: list[Moment]
     """For the scrubber: what each step's actor saw, and then the end."""
     items: list[tuple[float, float, str]]
     """On the ground at the last step."""
@@ -47,7 +55,7 @@ def draw_map(scenario: Scenario, events: Sequence[Event], *, from_start: bool) -
     if from_start:
         trails = {name: [scenario.start_of(name)[::2]] for name in scenario.actors}
     steppers = {event.actor for event in events if isinstance(event, Stepped)}
-    moments: list[dict[str, object]] = []
+    moments: list[Moment] = []
     items: list[tuple[float, float, str]] = []
     for event in events:
         if isinstance(event, Stepped):
@@ -66,7 +74,7 @@ def draw_map(scenario: Scenario, events: Sequence[Event], *, from_start: bool) -
             if trails.setdefault(name, [spot])[-1] != spot:
                 trails[name].append(spot)
         known = {name: trail[-1] for name, trail in trails.items()} | places
-        moments.append({"seq": event.seq, "caption": f"{event.t:.1f} s · {caption}", "places": known, "items": items})
+        moments.append(Moment(event.seq, f"{event.t:.1f} s · {caption}", known, items))
     patches = _patches(scenario)
     corners = [spot for it in patches for spot in ((it.x, it.z), (it.x + it.width, it.z + it.depth))]
     spots = [spot for trail in trails.values() for spot in trail]

@@ -1,4 +1,4 @@
-// Keeps the names on the map clear of each other, of the dots and of the named places.
+// Keeps the names on the map clear of each other, of the dots, and of the places and chests.
 
 const GAP = 2; // pixels
 const MOST_ROWS = 16; // as many as there are names, so that all can stand on one spot
@@ -39,7 +39,7 @@ export function spreadNames(world) {
   const shown = '.person:not([visibility="hidden"])';
   const names = [...world.querySelectorAll(`${shown} text`)].filter((it) => it instanceof SVGTextElement);
   for (const name of names) name.removeAttribute("transform");
-  const taken = [...world.querySelectorAll(`${shown} circle, .place`)].map(boxOf);
+  const taken = [...world.querySelectorAll(`${shown} circle, .place, .chest`)].map(boxOf);
   for (const name of names) {
     const [box, dot] = [name, name.previousElementSibling ?? name].map(boxOf);
     const places = placesFor(dot, box, boxOf(world));

@@ -1,7 +1,6 @@
 """The referee for craftlab's own Luanti server, through two files that its mod reads and writes."""
 
 import contextlib
-import json
 import secrets
 import time
 from collections.abc import Iterator
@@ -16,6 +15,11 @@ from craftlab.desktop.duel.referee import Corner, Pose
 
 WORLD = "world"
 _RESET_SECONDS, _SILENT_SECONDS, _ORDER_SECONDS, _NEAR, _AIMED = 15, 5, 1, 0.3, 2
+
+
+class Order(Record):
+    number: int
+    corners: dict[str, Corner]
 
 
 class Truth(Record):
@@ -49,7 +53,7 @@ class LuantiReferee:
         """Give the order once, as for a fighter who will not keep still. Says whether the server has taken it."""
         self._players = list(corners)
         number, fresh = 1 + secrets.randbelow(2**30), self.order_file.with_suffix(".new")
-        fresh.write_text(json.dumps({"number": number, "corners": corners}))
+        fresh.write_text(Order(number=number, corners=corners).model_dump_json())
         fresh.replace(self.order_file)
 
         async def obeyed() -> bool:

@@ -17,21 +17,14 @@ from craftlab.desktop.duel.driver import STEP_SECONDS, Driver
 from craftlab.desktop.duel.referee import Corner, Referee
 from craftlab.desktop.supervision.client import Connection
 from craftlab.desktop.supervision.messages import DESKTOP, InstanceStatus, StartRecording, Status
+from craftlab.episodes.duel_note import DUEL, DuelNote
 from craftlab.episodes.verification import problems
 
 ROUND_SECONDS, FPS = 30, 20
 
 
-class Result(Record):
-    round: int
-    winner: str | None
-    hits: dict[str, int]
-    damage: dict[str, float]
-    """With hits, what each player dealt: the falls in the other's health."""
-
-
 class Round(Record):
-    result: Result
+    result: DuelNote
     seconds: float
     episode: Path
     problems: list[str]
@@ -69,7 +62,7 @@ async def duel(
             recording, began = desktop.start_recording(request), time.monotonic()
             result = await _fight(desktop, referee, driven, number, chance)
             seconds = time.monotonic() - began
-            sealed = desktop.stop_recording(recording, {"duel": result.model_dump()})
+            sealed = desktop.stop_recording(recording, {DUEL: result.model_dump()})
             if sealed.ending != "stopped" or not sealed.episode:
                 raise SystemFault(
                     f"The recording of round {number} ended early ({sealed.ending}). {sealed.why}".strip()
@@ -94,7 +87,7 @@ def anywhere(chance: random.Random) -> list[Corner]:
 
 async def _fight(
     desktop: Connection, referee: Referee, fighters: dict[str, InstanceStatus], number: int, chance: random.Random
-) -> Result:
+) -> DuelNote:
     """`fighters` are those that are driven."""
     poses = await referee.poses()
     rivals = dict(zip(poses, reversed(poses), strict=True))
@@ -103,7 +96,7 @@ async def _fight(
         assert it.settings and it.settings.degrees_per_count
         scale = it.settings.degrees_per_count
         drivers[name] = Driver(poses[name], scale, referee.reach, referee.swing_seconds, chance.getrandbits(32))
-    result = Result(round=number, winner=None, hits=dict.fromkeys(poses, 0), damage=dict.fromkeys(poses, 0))
+    result = DuelNote(round=number, winner=None, hits=dict.fromkeys(poses, 0), damage=dict.fromkeys(poses, 0))
     due, standing = time.monotonic(), list(poses)
     deadline = due + ROUND_SECONDS
     while len(standing) == 2 and due < deadline:

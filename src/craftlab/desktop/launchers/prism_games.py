@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import socket
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +16,13 @@ from craftlab.desktop.launchers.base import family
 from craftlab.desktop.screens import VARIABLES, Screen
 
 _STOP_SECONDS = 3
+
+
+class _Order(Record):
+    variables: dict[str, str | None]
+    """None takes one out of the game's environment."""
+    server: str
+    player: str
 
 
 class _Report(Record):
@@ -58,8 +64,8 @@ class Game:
     async def follow(self, link: socket.socket, screen: Screen, server: Address, player: str) -> None:
         """Until it ends. Cancelling this stops the game."""
         reader, writer = await asyncio.open_unix_connection(sock=link)
-        order = {"variables": dict.fromkeys(VARIABLES) | screen.variables, "server": server, "player": player}
-        writer.write(json.dumps(order).encode() + b"\n")
+        order = _Order(variables=dict.fromkeys(VARIABLES) | screen.variables, server=server, player=player)
+        writer.write(order.model_dump_json().encode() + b"\n")
         try:
             await self._listen(reader)
             self.ending = self.ending or "Minecraft was stopped from Prism Launcher."
