@@ -27,7 +27,8 @@ LEAST_KEPT, MOST_CORES, MOST_GROWTH = 0.99, 0.5, 1.1
 def record(screen, scratch, seconds):
     """The episode, the share of a core used, and the memory at each second."""
     (scratch / "options.txt").write_text("version:4440\nfov:0.0\nmouseSensitivity:0.5\n")
-    options = ["--window", "probe", "--options", scratch / "options.txt", "--fps", FPS, "--seconds", seconds, "--json"]
+    options = ["--window", "probe", "--game-options", scratch / "options.txt"]
+    options += ["--fps", FPS, "--seconds", seconds, "--json"]
     command = [sys.executable, "-m", "craftlab", "episode", "record", *map(str, options)]
     with psutil.Popen(command, env=screen.environment(), stdout=subprocess.PIPE) as recorder:
         memory, began = [], time.monotonic()
@@ -44,7 +45,7 @@ def main(seconds):
         with probe(screen, size=SIZE, fps=FPS):
             report, cores, memory = record(screen, Path(scratch), seconds)
         counts = {read_counter(pictures.load(path)) for path in Path(report["episode"]).glob("frames/*/*.jpg")}
-    totals, drawn = report["instances"]["player"], max(counts) - min(counts) + 1
+    totals, drawn = report["metrics"]["player"], max(counts) - min(counts) + 1
     kept, early, late = (
         len(counts) / drawn,
         max(memory[len(memory) // 10 : len(memory) // 5]),

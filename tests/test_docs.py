@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from craftlab.cli.app import app
+from craftlab.cli.app import build
 from craftlab.npc.tools import TOOLS
 
 ROOT = Path(__file__).parent.parent
@@ -25,7 +25,8 @@ def tools_page():
     for tool in TOOLS.values():
         arguments = []
         for name, field in tool.arguments.model_fields.items():
-            default = f" = {field.default}" if not field.is_required() and field.default is not None else ""
+            has_default = not field.is_required() and not field.default_factory and field.default is not None
+            default = f" = {field.default}" if has_default else ""
             label = f"`{name}`" if field.is_required() else f"[`{name}`{default}]"
             arguments.append(f"{label}: {field.description}" if field.description else label)
         codes = [*(f"**`{code}`**" for code in tool.succeeds), *(f"`{code}`" for code in tool.blocks)]
@@ -71,7 +72,7 @@ def command_lines(text):
 
 
 def unknown_words(text):
-    root = typer.main.get_command(app)
+    root = typer.main.get_command(build())
     for named, words in command_lines(text):
         command, flags, place = root, {"--help", "--install"}, 0
         if not words or (words[0] not in root.commands and not (named and words[0].islower() and words[0] != "test")):
