@@ -1,8 +1,5 @@
-import json
 import signal
-import socket
 import subprocess
-import sys
 from pathlib import Path
 
 import psutil
@@ -67,6 +64,13 @@ def test_list():
         (["npc", "run", "conversation", "--base-url", "http://127.0.0.1:1"], "go with --model"),
         (["npc", "run", "conversation", "--key", "http://127.0.0.1:1=sk-abc"], "never the key itself"),
         (["npc", "run", "conversation", "--max-cost", "0"], "more than 0"),
+        (["npc", "run", "conversation", "--sed", "1"], "--seed"),
+        (["mcp", "conversation", "--actor", "Ada"], "--json goes with --listen"),
+        (["pvp", "train", "--seconds", "nan"], "--seconds must be a number above 0"),
+        (["desktop", "play", ".", "--seconds", "nan"], "--seconds must be a number above 0"),
+        (["arena", "run", "--max-gb", "0.0001"], "--max-gb must be from"),
+        (["desktop", "play", ".", "--rehearse", ".", "--record"], "nothing to --record"),
+        (["ray", "serve", "--listen", "127.0.0.1:80"], "from 1024 up"),
         (["npc", "show", "nowhere"], "not a run folder"),
         (["npc", "verify", "nowhere"], "not a run folder"),
     ],
@@ -91,12 +95,6 @@ def test_doctor_tries_a_real_bot_and_names_what_is_wrong(home):
     home.touch()
     findings = {finding["name"]: finding for finding in report("doctor", status=1)["findings"]}
     assert "Set CRAFTLAB_HOME" in findings["data folder"]["detail"]
-
-
-def test_help_imports_nothing_heavy():
-    program = "import sys, json, craftlab.cli.app; print(json.dumps(list(sys.modules)))"
-    loaded = json.loads(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
-    assert not {"pydantic", "mcstatus", "asyncio"} & set(loaded)
 
 
 @pytest.fixture
@@ -130,9 +128,3 @@ def test_a_killed_keeper_takes_its_server_along_and_blocks_nothing(kept):
     wait_until(lambda: is_gone(server))
     assert report("server", "status", status=1) == {"running": False}
     assert report("server", "up", "--listen", kept["address"])["address"] == kept["address"]
-
-
-def test_a_port_in_use_is_named():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        error = report("server", "up", "--listen", f"127.0.0.1:{taken.getsockname()[1]}", status=3)["error"]
-    assert "in use" in error

@@ -57,7 +57,7 @@ def evaluate(
     model: models.Models = None,
     as_json: options.Json = False,
 ) -> None:
-    """Compare models on scenarios, in lockstep. `tasks` names the suite. To resume, repeat the command with the same --out."""
+    """Compare models on scenarios, in lockstep. `tasks` names the suite. To resume, repeat it with the same --out."""
     from craftlab.core.cluster import open_cluster
     from craftlab.core.signals import run_interruptibly
     from craftlab.npc.evals.evaluation import Evaluation

@@ -1,0 +1,45 @@
+"""The remedy for a missing extra fits how craftlab was installed."""
+
+import json
+import shlex
+import sys
+
+import pytest
+
+from craftlab.core.extras import how_to_install
+
+from support import posix_only
+
+
+@pytest.fixture
+def installed_from(tmp_path, monkeypatch):
+    def note(origin):
+        (folder := tmp_path / "craftlab-0.1.0.dist-info").mkdir()
+        (folder / "METADATA").write_text("Name: craftlab\n")
+        if origin:
+            (folder / "direct_url.json").write_text(json.dumps(origin))
+        monkeypatch.syspath_prepend(tmp_path)
+
+    return note
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("origin", "wanted"),
+    [
+        ({"url": "file:///my%20lab", "dir_info": {"editable": True}}, ["-e", "/my lab[llm]"]),
+        ({"url": "file:///my%20lab", "dir_info": {}}, ["craftlab[llm] @ file:///my%20lab"]),
+        ({"url": "file:///a.whl", "archive_info": {}}, ["craftlab[llm] @ file:///a.whl"]),
+        ({"url": "file:///a", "vcs_info": {"vcs": "git", "commit_id": "1f"}}, ["craftlab[llm] @ git+file:///a@1f"]),
+    ],
+)
+def test_it_installs_from_the_same_source_into_the_same_python(installed_from, origin, wanted):
+    installed_from(origin)
+    assert shlex.split(how_to_install("llm")) == ["Run:", sys.executable, "-m", "pip", "install", *wanted]
+
+
+def test_no_pip_command_is_given_without_a_source_or_under_run(installed_from, monkeypatch):
+    installed_from(None)
+    assert "pip" not in how_to_install("llm")
+    monkeypatch.setenv("CRAFTLAB_INSTALLER", "[]")
+    assert how_to_install("llm").endswith("./run --install llm")
