@@ -1,0 +1,213 @@
+"""Writes this release's sample of every stored format to tests/formats/samples. See docs/formats.md.
+
+Needs the dev extra, Xvfb and Luanti. The model is the tests' stand-in.
+"""
+
+# ruff: noqa: E402  (it borrows the tests' rigs)
+
+import argparse
+import getpass
+import json
+import lzma
+import os
+import re
+import shutil
+import socket
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+HERE = Path(__file__).resolve().parent
+sys.path[:0] = [str(HERE.parent / "tests"), str(HERE.parent / "tests" / "worker")]
+
+from stored_fields import fields_of
+from stored_formats import FORMATS, LINK, PACKED, SAMPLES, clone_scores, stored_records
+
+from craftlab.core.controls import Action
+from craftlab.core.records import write_record
+from craftlab.desktop.capture.portal import Consent
+from craftlab.desktop.launchers.prism_profiles import PrismProfile
+from craftlab.desktop.supervision import client
+from craftlab.learning.checkpoints import POLICY, TRAINER, find_checkpoint, write_checkpoint
+from craftlab.learning.cloning.records import read_clone
+from craftlab.learning.league import Champion, changing_league, now, write_league
+from craftlab.learning.policies import read_tensors, weights_id
+from craftlab.npc.evals.sending import Sent, sent_note
+
+from model_service import Call, ModelService
+from support import report, wait_until
+from workers import serving
+
+PACKED_ABOVE = 300_000
+NO_SAMPLE = ("*.log", "*.lock", "stop", "armed", "tensorboard", ".tmp")
+"""Logs, locks, and TensorBoard's files, which it names after the host."""
+ELSEWHERE, NO_SECRET = "/data/craftlab", "this-sample-holds-no-secret"
+
+
+def npcs(home: Path) -> None:
+    with ModelService() as service:
+        service.in_turn(Cato=["Let me think.", Call("say", {"text": "Good morning, all."})])
+        model = ["--model", "openai:stand-in", "--base-url", service.url]
+        ran = report(
+            "npc", "run", "written/market.yaml", *model, "--memory", "memory", "--out", "runs/market", status=1
+        )
+    if [name for name, state in ran["categories"].items() if state == "failed"] != ["never_met"]:
+        sys.exit(f"The market did not go as written: {report('npc', 'show', 'runs/market')['final']['why']}")
+    evaluation = ["npc", "eval", "written/errand.yaml", "--out", "evals/errand"]
+    report(*evaluation, "--repeats", 1)
+    (home / "evals/errand/checksums.json").unlink()  # as if it was killed with its second run on a cluster
+    write_record(sent_note(home / "evals/errand/runs/s0-m0-r1-a0"), Sent(seed=1))
+    report(*evaluation, "--repeats", 2)
+
+
+def fighters(home: Path) -> None:
+    rivals = ["--opponent", "scripted:chaser", "--opponent", "champion"]
+    report("pvp", "train", "--from", "champion", *rivals, "--updates", 2, "--out", "training/planner")
+    shutil.rmtree(home / "training/planner/checkpoints/000000")
+    report("pvp", "promote", "scripted:idle", status=1)
+    with changing_league() as league:  # nothing this short beats the shipped champion
+        league.champions.append(Champion(generation=2, id="scripted:idle", source="scripted:idle", since=now()))
+        league.current = 2
+        write_league(league)
+    report("pvp", "promote", "training/planner")
+    report("pvp", "rollback", 1)
+
+
+def services(home: Path, states: dict[str, bytes]) -> None:
+    """Each removes its record when it stops, so that is taken while it runs."""
+    try:
+        report("server", "up")
+        states["server/kept.json"] = (home / "server/kept.json").read_bytes()
+        report("server", "down")
+        report("arena", "up", "--rounds", 1, "--match-seconds", 4, "--arena-size", 8, "--out", "arenas/duel")
+        states["arena/kept.json"] = (home / "arena/kept.json").read_bytes()
+        wait_until((home / "arenas/duel/checksums.json").exists, 300)
+    finally:
+        report("server", "down")
+        report("arena", "down")
+    shutil.rmtree(home / "server")  # the game's own files, and its password
+
+
+def screen(home: Path, states: dict[str, bytes]) -> None:
+    with serving() as worker:
+        worker.report("launch", "--display", "x11", "--size", "320x240")
+        states["desktop/kept.json"] = (home / "desktop/kept.json").read_bytes()
+        name = worker.call("StartRecording", fps=4, max_height=120).id
+        growing = home / f"episodes/unfinished-{name}"
+        with client.connect() as desktop:
+            desktop.drive(["client-1"])
+
+            def walked() -> bool:
+                desktop.send({"client-1": Action(held={"forward"}, mouse_dx=3)})
+                return len(list(growing.rglob("*.jpg"))) > 3
+
+            wait_until(walked)
+        shutil.copytree(growing, home / "crashed" / growing.name)  # what a power cut would leave
+        worker.call("StopRecording")
+        worker.report("down")
+        shutil.rmtree(home / "desktop")  # the game's own files
+        (home / "episodes").rename(home / "recorded")
+
+        report("episode", "generate", "champion", "--episodes", 2, "--match-seconds", 1, "--arena-size", 6)
+        run = worker.report("train-start", "bc", "--epochs", 1)["id"]
+        worker.report("metrics", run)
+    shutil.rmtree(home / "training" / run / "checkpoints/000000")
+    coarsen(find_checkpoint(home / "training" / run))
+    # These two need a desktop's dialog and Prism Launcher, so only their writers are called.
+    write_record(home / "desktop/portal.json", Consent(restore_token=NO_SECRET, window="7", pid=4242))
+    PrismProfile(home / "prism", 1).create()
+
+
+def coarsen(folder: Path) -> None:
+    """A clone takes 5 MB. With two values to a tensor it keeps its form, and packs to a twentieth."""
+    clone, files = read_clone(folder), {}
+    for name in (POLICY, TRAINER):
+        tensors = read_tensors(folder / name).items()
+        files[name] = {key: np.copysign(np.abs(values).mean(), values) for key, values in tensors}
+    shutil.rmtree(folder)
+    clone.id = weights_id(files[POLICY])
+    write_checkpoint(folder, clone, {name: safetensors.numpy.save(tensors) for name, tensors in files.items()})
+
+
+def make_impersonal(home: Path, states: dict[str, bytes]) -> None:
+    """The services' records exist to hold paths and secrets. No other file is changed."""
+    for name, data in (states | {"arena/ended.json": (home / "arena/ended.json").read_bytes()}).items():
+        record = json.loads(data.replace(bytes(home), ELSEWHERE.encode()))
+        neutral = {"password": NO_SECRET, "socket": f"{ELSEWHERE}/socket"}
+        neutral["dashboard"] = f"http://127.0.0.1:8787/?token={NO_SECRET}"
+        record |= {key: value for key, value in neutral.items() if key in record}
+        (home / name).parent.mkdir(exist_ok=True)
+        (home / name).write_text(json.dumps(record, indent=1) + "\n")
+    for token in home.glob("*.token"):
+        token.write_text(NO_SECRET + "\n")
+
+
+def expectations(home: Path) -> dict[str, object]:
+    """What this release makes of the samples, where their own files do not say."""
+    return {
+        "digests": {it.name: report("episode", "replay", it)["digest"] for it in sorted(home.glob("*/episode-*"))},
+        "trace": report("pvp", "trace", "written/hop.csv")["rows"],
+        "scenario": report("npc", "validate", "written/market.yaml")["scenario"],
+        "win_rate": report("pvp", "eval", "training/planner", "--opponent", "scripted:veteran")["win_rate"],
+        "clone_scores": clone_scores(next(home.glob("training/*-bc-*")), home / "episodes"),
+    }
+
+
+def pack(home: Path, sample: Path) -> None:
+    shutil.copytree(home, sample / "home", symlinks=True, ignore=shutil.ignore_patterns(*NO_SAMPLE))
+    paths = "|".join(re.escape(str(it)) for it in (home, HERE.parent, Path.home(), f"{tempfile.gettempdir()}/"))
+    personal = re.compile(rf"{paths}|\b({re.escape(socket.gethostname())}|{re.escape(getpass.getuser())})\b")
+    for path in [it for it in (sample / "home").rglob("*") if it.is_symlink() or it.is_file()]:
+        if path.is_symlink():
+            target = path.readlink().as_posix()
+            path.unlink()
+            (path := path.with_name(path.name + LINK)).write_text(target)
+        text = "" if path.suffix in (".jpg", ".safetensors", ".gz") else path.read_text("utf-8")
+        if found := personal.search(f"{path.relative_to(sample)} {text}"):
+            sys.exit(f"{path.relative_to(sample)} holds {found[0]}, which belongs to this machine.")
+        if path.stat().st_size > PACKED_ABOVE:
+            path.with_name(path.name + PACKED).write_bytes(lzma.compress(path.read_bytes(), preset=9))
+            path.unlink()
+
+
+def write_json(path: Path, by_name: dict[str, object]) -> None:
+    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(value)}" for name, value in by_name.items())
+    path.write_text(f"{{\n{lines}\n}}\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--replace", action="store_true", help="only for a version that has not been released")
+    sample = SAMPLES / version("craftlab")
+    if not parser.parse_args().replace and sample.exists():
+        sys.exit(f"{sample} exists, and stands for what users have stored. Raise craftlab's version first.")
+    with tempfile.TemporaryDirectory() as scratch:
+        home, draft, states = Path(scratch).resolve() / "data", Path(scratch, "draft"), {}
+        shutil.copytree(HERE / "sample_inputs", home / "written")
+        os.environ["CRAFTLAB_HOME"] = str(home)
+        os.chdir(home)  # so that a policy is named, and stored, by a relative path
+        npcs(home)
+        fighters(home)
+        services(home, states)
+        screen(home, states)
+        make_impersonal(home, states)
+        pack(home, draft)
+        write_json(draft / "expected.json", expectations(home))
+        fields = {name: fields_of(it.adapter, defaults=it.sparse) for name, it in FORMATS.items()}
+        write_json(draft / "fields.json", fields)
+        if missing := [
+            name for name, it in FORMATS.items() if not (it.sample(home) and stored_records(it.sample(home)))
+        ]:
+            sys.exit(f"Nothing wrote a sample of: {', '.join(missing)}.")
+        os.chdir(HERE)
+        shutil.rmtree(sample, ignore_errors=True)
+        shutil.copytree(draft, sample, copy_function=shutil.copyfile)
+    print(f"Wrote {sample}")
+
+
+if __name__ == "__main__":
+    main()
