@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
@@ -29,7 +30,7 @@ from craftlab.npc.evals.evaluation import Evaluation
 from craftlab.npc.evals.scoring import Trial
 from craftlab.npc.evals.sending import Sent, _unpack, sent_note
 
-from ray_nodes import TwoNodes
+from ray_nodes import TwoNodes, title
 from support import report
 
 ROUNDS, UPDATES, MATCHES, RUNS = 3, 20, 20_000, 2
@@ -63,8 +64,8 @@ def commands(address):
         last = rounds[-1][-1][1]
         if "updates" in last:
             compare("  an update", [[result["seconds"] / UPDATES for _, result in pair] for pair in rounds])
-        if "eval_dir" in last:
-            cost_of_a_run(Path(last["eval_dir"], "runs/s0-m0-r0-a0"))
+        if "results" in last:
+            cost_of_a_run(Path(last["run_dir"], "runs/s0-m0-r0-a0"))
     smallest = ["pvp", "eval", "champion", "--matches", 2]
     pairs = [[timed(report, *smallest, *more)[0] for more in ([], ["--ray", "local"])] for _ in range(ROUNDS)]
     compare("--ray local, 2 matches", pairs)
@@ -105,16 +106,21 @@ def parts():
 
 
 def cost_of_a_job(address):
-    """The command's own processor time, for a job that is sent 4,096 seeds and one that is sent one."""
+    """The processor time of the command with its driver, for a job of 4,096 seeds and a job of one."""
     planners, settings = packed(lined_up([built_in("scripted:idle")] * 2)), Settings(match_seconds=1)
     with open_cluster(address) as cluster:
+        [driver] = [it for it in psutil.Process().children() if title(it).endswith("cluster.driver")]
+
+        def spent():
+            return time.process_time() + sum(driver.cpu_times()[:2])
+
         for size in (1, 4096):
             cluster.run_all([Matches(planners=planners, seeds=[0], settings=settings)] * 8)
-            began = time.process_time()
+            began = spent()
             cluster.run_all(
-                [Matches(planners=planners, seeds=np.arange(size).tolist(), settings=settings) for _ in range(100)]
+                [Matches(planners=planners, seeds=np.arange(size).tolist(), settings=settings) for _ in range(500)]
             )
-            print(f"the command's time for a job of {size:,}: {(time.process_time() - began) * 10:.1f} ms")
+            print(f"the command's time for a job of {size:,}: {(spent() - began) * 2:.1f} ms")
 
 
 if __name__ == "__main__":

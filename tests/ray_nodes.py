@@ -1,6 +1,7 @@
 """A real Ray cluster of two nodes on loopback, each with one core, a home and a working folder of its own."""
 
 import contextlib
+import json
 import os
 import shutil
 import subprocess
@@ -10,7 +11,7 @@ import psutil
 
 from craftlab.core.children import tethered
 
-NODE = [sys.executable, "-m", "craftlab.core.cluster"]
+NODE = [sys.executable, "-m", "craftlab", "ray", "serve", "--json"]
 
 
 class Node:
@@ -26,8 +27,9 @@ class Node:
             stdout=subprocess.PIPE,
             text=True,
         )
-        self.address = self.tether.stdout.readline().strip()
-        assert self.address, "the node did not start"
+        said = json.loads(self.tether.stdout.readline())
+        assert "address" in said, said
+        self.address = said["address"]
 
     def processes(self):
         return psutil.Process(self.tether.pid).children(recursive=True)
@@ -53,7 +55,7 @@ def is_working(process):
 class TwoNodes(contextlib.AbstractContextManager):
     def __init__(self, folder, **variables):
         self.folder, self.variables = folder, variables
-        self.head = Node(folder / "head", ["--any-port"], **variables)
+        self.head = Node(folder / "head", ["--listen", "127.0.0.1:0"], **variables)
         self.address = self.head.address
         self.admit(folder / "other/home")
         self.start_other()
@@ -63,7 +65,7 @@ class TwoNodes(contextlib.AbstractContextManager):
 
     def admit(self, home):
         home.mkdir(parents=True, exist_ok=True)
-        shutil.copy(self.folder / "head/home/ray-token", home)
+        shutil.copy(self.folder / "head/home/ray.token", home)
 
     def __exit__(self, *_):
         self.other.stop()

@@ -46,7 +46,7 @@ def nodes(two_nodes, home, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     yield two_nodes
     written = [path.relative_to(two_nodes.folder) for path in two_nodes.folder.rglob("*") if path.is_file()]
-    assert sorted(map(str, written)) == ["head/home/ray-token", "other/home/ray-token"]
+    assert sorted(map(str, written)) == ["head/home/ray.token", "other/home/ray.token"]
 
 
 @contextlib.contextmanager
@@ -125,17 +125,20 @@ def test_matches_and_a_promotion_give_the_same_numbers(nodes, tmp_path):
         from craftlab.learning.cloning.simulated import evaluate, find_player
         from craftlab.learning.cloning.weights import Cloned
         clone = Cloned("clone", types.SimpleNamespace(id="untrained"), Mechanics().requires_grad_(False))
-        match = clone, find_player("scripted:chaser"), 6, 1, Settings(match_seconds=2, arena_size=6)
+        chaser = find_player("scripted:chaser")
         with open_cluster(sys.argv[1]) as cluster:
-            there = evaluate(*match, cluster)
-        assert there == evaluate(*match) and there.opponent_style.hits, there
+            for match in (
+                (clone, chaser, 6, 1, Settings(match_seconds=2, arena_size=6)),
+                (find_player("champion"), chaser, 301, 3, Settings(latency_ms=70)),
+            ):
+                there = evaluate(*match, cluster)
+                assert there == evaluate(*match) and there.opponent_style.hits, there
     """
     (tmp_path / "numba.py").write_text("raise SystemExit('A worker imported from the folder of the command.')")
     subprocess.run([sys.executable, "-P", "-c", script, nodes.address], check=True, cwd=tmp_path)
-    assert report(*MATCHES, "--matches", 301, "--ray", nodes.address) == report(*MATCHES, "--matches", 301)
 
     there = report("pvp", "promote", "scripted:chaser", "--ray", nodes.address, status=1)
-    shutil.rmtree(Path(there["file"]).parent)
+    shutil.rmtree(Path(there["path"]).parent)
     here = report("pvp", "promote", "scripted:chaser", status=1)
     assert there | {"started": None} == here | {"started": None} and there["matches"] > 600
 
@@ -183,7 +186,7 @@ def test_another_craftlab_and_a_wrong_token_are_refused(nodes, home, tmp_path):
     assert refused.returncode == 2 and "Install the same one there" in refused.stderr, refused.stderr
     assert not list(home.glob("evals/*/runs/*"))
 
-    (home / "ray-token").write_text("not-the-token-of-that-cluster")
+    (home / "ray.token").write_text("not-the-token-of-that-cluster")
     refused = craftlab(*command)
     assert refused.returncode == 2 and "refused the token" in refused.stderr, refused.stderr
 
@@ -194,7 +197,7 @@ def test_a_local_cluster_is_private_and_leaves_nothing_after_a_kill():
             wait_until(lambda: any(map(is_working, family(it))), 90)
             processes = family(it)
             assert assert_private(processes) >= 5
-            assert list(Path(scratch).glob("craftlab-ray-*/session_*"))
+            assert list(Path(scratch).glob("craftlab-*/session_*"))
         wait_until(lambda: all(map(is_gone, processes)))
         assert not list(Path(scratch).iterdir())
 
@@ -214,7 +217,7 @@ def test_a_local_run_imports_nothing_of_ray_and_a_missing_extra_is_named():
     command = [sys.executable, "-c", script, *map(str, MATCHES), "--matches", "2"]
     assert subprocess.run(command, capture_output=True, check=False).returncode == 0
     refused = subprocess.run([*command, "--ray", "local"], capture_output=True, text=True, check=False)
-    assert refused.returncode == 2 and 'pip install ".[ray]"' in refused.stderr
+    assert refused.returncode == 2 and "needs craftlab's ray extra" in refused.stderr
 
 
 @pytest.mark.parametrize("address", ["203.0.113.5:6379", "0.0.0.0", "ray://10.0.0.1:10001", "", "10.0.0.1:x"])
@@ -225,10 +228,10 @@ def test_the_heads_address_must_be_private(address):
 
 def test_what_cannot_work_is_refused_before_ray_starts():
     assert head_address("10.0.0.7") == "10.0.0.7:6379"
-    with pytest.raises(InputError, match="Copy ray-token"), open_cluster("127.0.0.1"):
+    with pytest.raises(InputError, match=r"Copy ray\.token"), open_cluster("127.0.0.1"):
         pass
     node = subprocess.run([*NODE, "--join", "127.0.0.1"], capture_output=True, text=True, check=False)
-    assert node.returncode == 2 and "Copy ray-token" in node.stderr
+    assert node.returncode == 2 and "Copy ray.token" in node.stderr
 
 
 def test_a_job_that_kills_every_worker_is_given_up():

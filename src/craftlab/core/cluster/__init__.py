@@ -1,6 +1,6 @@
 """The seam to Ray: jobs, which are records, go to other machines and answers come back.
 
-A local run has no cluster, and calls the functions that the jobs call. Only `driver` and `node` import Ray, each
+A local run has no cluster, and calls the functions that the jobs call. Only `driver` and `services` import Ray, each
 in a process of its own.
 """
 

@@ -21,7 +21,7 @@ from ray import exceptions
 from ray.job_config import JobConfig
 
 from craftlab.core.cluster.settings import require_answer
-from craftlab.core.cluster.wire import Answer, Cores, Failure, Join, Message, Order, received, send
+from craftlab.core.cluster.wire import Answer, Cores, Failure, Join, Message, Order, claim_output, received, send
 from craftlab.core.cluster.working import edition, work
 from craftlab.core.destinations import Address, require_private
 from craftlab.core.errors import CraftlabError, InputError, SystemFault
@@ -48,7 +48,7 @@ def _join(head: Address) -> None:
         # For any but a client's job, Ray puts the command's working folder first on every worker's import path.
         ray.init(str(head), logging_level=logging.ERROR, log_to_driver=False, job_config=JobConfig(_client_job=True))
     except exceptions.AuthenticationError:
-        raise InputError(f"The Ray cluster at {head} refused the token. Copy ray-token from its head.") from None
+        raise InputError(f"The Ray cluster at {head} refused the token. Copy ray.token from its head.") from None
     except (ConnectionError, RuntimeError) as error:
         cause = error.__cause__ or error
         raise SystemFault(f"Cannot join {head}. This machine must run one of that cluster's nodes. {cause}") from None
@@ -99,8 +99,7 @@ def _count_cores(head: Address, tell: Tell) -> NoReturn:
 
 
 def main() -> NoReturn:
-    pipe, turn, orders = os.fdopen(os.dup(1), "wb"), threading.Lock(), received(sys.stdin.buffer)
-    os.dup2(2, 1)
+    pipe, turn, orders = claim_output(), threading.Lock(), received(sys.stdin.buffer)
 
     def tell(message: Message) -> None:
         with turn:

@@ -51,7 +51,7 @@ def require_answer(head: Address) -> None:
 def cluster_token(*, create: bool) -> str:
     if token := os.environ.get(TOKEN, "").strip():
         return token
-    path = home() / "ray-token"
+    path = home() / "ray.token"
     if not (create or path.exists()):
-        raise InputError(f"The cluster needs its token. Copy ray-token from the head to {path}, or set {TOKEN}.")
+        raise InputError(f"The cluster needs its token. Copy ray.token from the head to {path}, or set {TOKEN}.")
     return load_or_create_token(path)

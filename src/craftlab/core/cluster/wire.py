@@ -1,6 +1,7 @@
-"""What passes between a command and its Ray driver: plain data, each message after its length."""
+"""What passes between a command and its `driver` or `services`: plain data, each message after its length."""
 
 import marshal
+import os
 from collections.abc import Iterator
 from typing import IO, Annotated, Any, Literal
 
@@ -11,8 +12,17 @@ from craftlab.core.records import Record
 _LENGTH_BYTES = 8
 
 
+class Serve(Record):
+    """The only message to the services."""
+
+    tag: Literal["serve"] = "serve"
+    listen: str
+    head: str | None = None
+    cores: int | None = None
+
+
 class Join(Record):
-    """The first message to the driver."""
+    """The first message from the services, and the first to the driver."""
 
     tag: Literal["join"] = "join"
     head: str
@@ -47,8 +57,16 @@ class Failure(Record):
     message: str
 
 
-Message = Join | Order | Cores | Answer | Failure
-_MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="tag")])
+Message = Serve | Join | Order | Cores | Answer | Failure
+_Tagged = Annotated[Message, Field(discriminator="tag")]
+_MESSAGE: TypeAdapter[Message] = TypeAdapter(_Tagged)
+
+
+def claim_output() -> IO[bytes]:
+    """Standard output, for messages alone. What Ray prints there goes to standard error from now on."""
+    pipe = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return pipe
 
 
 def send(pipe: IO[bytes], message: Message) -> None:
