@@ -73,7 +73,6 @@ def test_the_rings_walls_are_where_the_simulator_has_them(size):
         ({"policies": ["champion"] * 2, "spectators": ["@a"]}, "cannot be a player name"),
         ({"policies": ["champion"] * 2, "difficulty": "easy"}, "goes with --challenger"),
         ({"policies": ["champion"], "challengers": ["Alex"], "difficulty": "eazy"}, 'Did you mean "easy"'),
-        ({"policies": ["champion"] * 2, "max_megabytes": float("nan")}, "max-megabytes"),
         ({"policies": ["champion"] * 2, "evaluate_every": 10}, "goes with --train"),
         ({"policies": ["champion"], "challengers": ["Alex", "Sam"]}, "names 3 fighters"),
         ({"policies": [], "challengers": ["Alex", "alex"]}, "only one part"),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from craftlab.core.errors import InputError
 from craftlab.diagnose import combat_check
 from craftlab.diagnose.server_check import check_server
 from craftlab.npc.loading import load_scenario
@@ -73,6 +74,8 @@ async def test_set_up_stays_within_the_scenario(theirs, tmp_path, monkeypatch, s
     assert sent == [
         "list",
         "forceload add 96 96",  # forced already, so it is not released
+        "data get block 102 -60 100 Items",
+        "forceload add 96 96",
         "fill 102 -60 100 102 -60 100 minecraft:gold_block",
         "tp Ada 100.500 -60.000 100.500 0 0",
         "give Ada minecraft:paper 2",
@@ -100,6 +103,16 @@ async def test_server_check_finds_melee_that_differs_from_the_simulators(tmp_pat
     async with foreign_server(tmp_path / "server", pvp="false") as server:
         [finding] = await combat_check.check_combat(with_rcon(server, monkeypatch, allow_setup=True), (0, -60, 0))
     assert (finding.state, finding.detail) == ("failed", "a full hit, in half hearts: 0.000; the simulator has 3.780")
+
+
+async def test_no_ring_is_built_over_stored_items(theirs, monkeypatch):
+    console, chest = theirs[1], (-6, -60, -5)  # in a wall
+    async with setup.loaded(console, box := setup.Box(chest, chest)):
+        await setup.fill(console, box, "chest")
+        await setup.stock(console, chest, 0, "diamond", 3)
+        with pytest.raises(InputError, match=r"container at \[-6, -60, -5\], which holds 3 diamond"):
+            await combat_check.check_combat(with_rcon(theirs, monkeypatch, allow_setup=True), (0, -60, 0))
+        assert await setup.contents(console, chest) == {"diamond": 3}
 
 
 async def test_a_closed_port_is_an_error_and_not_a_failed_check(tmp_path):

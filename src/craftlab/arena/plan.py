@@ -66,6 +66,4 @@ class Plan(Record):
             )
         if self.evaluate_every and not self.train:
             raise InputError("--evaluate-every goes with --train. Without it, every round is an evaluation.")
-        if not 1 <= self.max_megabytes <= 1_000_000:
-            raise InputError(f"--max-megabytes must be from 1 to 1,000,000, not {self.max_megabytes:g}.")
         self.server.check()

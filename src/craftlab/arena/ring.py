@@ -35,6 +35,10 @@ class Ring:
         x, y, z = self.from_world(point)
         return max(abs(x), abs(z)) < self.size / 2 and -0.01 < y < HEADROOM
 
+    @property
+    def replaced(self) -> list[Box]:
+        return [self._box(1, -1, WALL_HEIGHT - 1), self._box(0, WALL_HEIGHT, HEADROOM - 1)]
+
     async def build(self, console: Console) -> None:
         (x0, y0, z0), (x1, y1, z1) = (outside := self._box(1, 0, WALL_HEIGHT - 1)).low, outside.high
         walls = [Box((x, y0, z0), (x, y1, z1)) for x in (x0, x1)] + [Box((x0, y0, z), (x1, y1, z)) for z in (z0, z1)]

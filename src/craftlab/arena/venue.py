@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import tempfile
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from craftlab.body.fighter import FighterBot
 from craftlab.body.process import PROCESS_LOST, BodyFault, open_body
 from craftlab.combat.settings import Settings
 from craftlab.core.errors import CraftlabError, InputError
+from craftlab.core.scratch import scratch_folder
 from craftlab.core.waiting import eventually
 from craftlab.server import setup
 from craftlab.server.choice import ServerChoice
@@ -60,6 +60,8 @@ class Venue:
                 await self._require_free_names()
             await self.server.admit([*self._names, *self._choice.allow])
             await self._set_rules()
+            if not (self.ours or self._ever_built):
+                await setup.require_nothing_stored(self.console, self.ring.replaced, "The ring")
             await self.ring.build(self.console)
             self._built = self._ever_built = True
         for bot in missing:
@@ -180,8 +182,8 @@ async def open_venue(
 
     `respawn_at_once` is for clients that cannot click Respawn, and holds only on a server of craftlab's own.
     """
-    with tempfile.TemporaryDirectory(prefix="craftlab-", ignore_cleanup_errors=True) as folder:
-        venue = Venue(choice, origin, settings, names, Path(folder))
+    with scratch_folder() as folder:
+        venue = Venue(choice, origin, settings, names, folder)
         venue._any_rules, venue._respawn_at_once = any_rules, respawn_at_once
         try:
             await venue.prepare()

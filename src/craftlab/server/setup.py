@@ -3,12 +3,13 @@
 import asyncio
 import contextlib
 import itertools
+import logging
 import math
 import re
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from craftlab.core.errors import SystemFault
+from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.players import require_player_name
 from craftlab.core.waiting import eventually
 from craftlab.server.console import Console
@@ -27,6 +28,9 @@ _REGENERATION = "naturalRegeneration", "natural_health_regeneration"
 _IMMEDIATE_RESPAWN = "doImmediateRespawn", "immediate_respawn"
 _FILL_SIDE = 32  # `fill` takes 32,768 blocks
 _LOAD_SECONDS = 20
+_QUICKLY_SEARCHED = 2000
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -161,6 +165,21 @@ async def contents(console: Console, chest: Cell) -> dict[str, int] | None:
             count = re.search(r"\b[Cc]ount: (\d+)", entry)
             found[item[1]] = found.get(item[1], 0) + (int(count[1]) if count else 1)
     return found
+
+
+async def require_nothing_stored(console: Console, boxes: Sequence[Box], subject: str) -> None:
+    """A command that replaces a container destroys its items. None searches a box, so each block is asked."""
+    if (total := sum(box.volume for box in boxes)) > _QUICKLY_SEARCHED:
+        log.info("Making sure that none of the %s blocks to be replaced holds items...", f"{total:,}")
+    for box in boxes:
+        async with loaded(console, box):
+            for cell in box.cells():
+                if items := await contents(console, cell):
+                    held = ", ".join(f"{count} {item}" for item, count in items.items())
+                    raise InputError(
+                        f"{subject} would replace the container at {list(cell)}, which holds {held}. "
+                        "Nothing was changed. Empty it, or choose another origin."
+                    )
 
 
 async def summon(console: Console, mob: str, at: Point) -> None:
