@@ -131,9 +131,15 @@ def test_an_action_outside_the_space_is_refused(action):
         env.step(action)
 
 
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
 @pytest.mark.parametrize(
-    ("settings", "words"), [({"opponent": "champion"}, "load_policy"), ({"opponent": "intent:chace"}, "intent:chase")]
+    ("settings", "words"),
+    [
+        ({"opponent": "champion"}, "load_policy"),
+        ({"opponent": "intent:chace"}, "intent:chase"),
+        ({"pixels": True}, 'no setting "pixels"'),
+    ],
 )
-def test_a_wrong_opponent_is_refused(settings, words):
+def test_a_wrong_argument_is_refused(make, settings, words):
     with pytest.raises(InputError, match=words):
-        gymnasium.make(DUEL, **settings)
+        make(DUEL, **settings)

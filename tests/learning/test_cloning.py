@@ -124,6 +124,7 @@ def test_splits_stay_as_episodes_are_added_and_bad_ones_are_named(tmp_path):
     assert (lengths, third.version) == (after, second.version)
     assert [why.split()[-2:] for why in third.left_out.values()][:2] == [["was", "sealed."], ["not", "known."]]
     assert list(third.left_out) == ["episode-50", "episode-51", "z copy"]
+    assert third.left_out["z copy"] == "It is a copy of episode-3."
 
 
 def test_memory_does_not_grow_with_the_steps(tmp_path):
@@ -240,8 +241,8 @@ def test_from_the_simulator_to_a_clone_and_back(tmp_path):
 
     trained = report("bc", "train", matches, "--out", clone, "--epochs", 1)
     assert (trained["method"], trained["epochs"], trained["data"]["validation_episodes"] > 0) == ("bc", 1, True)
-    again = report("bc", "eval", clone, "--episodes", matches, "--matches", 2, "--opponent", "scripted:veteran")
-    assert again["validation"] == trained["validation"] and again["matches"][0]["losses"] == 2
+    again = report("bc", "eval", clone, "--data", matches, "--matches", 2, "--opponent", "scripted:veteran")
+    assert again["validation"] == trained["validation"] and again["results"][0]["losses"] == 2
     assert again["data"]["version"] == trained["data"]["version"]
     assert report("pvp", "eval", "scripted:chaser", "--opponent", clone, "--matches", 2)["wins"] == 2
     assert "is a clone" in report("pvp", "promote", clone, status=2)["error"]

@@ -22,13 +22,11 @@ def parallel_env(**settings: Any) -> "ParallelDuel":
 def _register() -> None:
     import gymnasium
 
-    kinds = {"Duel": {}, "DuelControls": {"controls": True}, "DuelPixels": {"controls": True, "pixels": True}}
-    for name, arguments in kinds.items():
+    for name in ("Duel", "DuelControls", "DuelPixels"):
         gymnasium.register(
             f"craftlab/{name}-v0",
-            entry_point="craftlab.combat.envs.single:DuelEnv",
-            vector_entry_point="craftlab.combat.envs.vector:DuelVectorEnv",
-            kwargs=arguments,
+            entry_point=f"craftlab.combat.envs.single:{name}Env",
+            vector_entry_point=f"craftlab.combat.envs.vector:{name}VectorEnv",
         )
 
 

@@ -11,7 +11,8 @@ from craftlab.combat.compiled import Floats, Struct, entry, kernel, layout, seve
 from craftlab.combat.duel import UNDECIDED, Duel, advance, configure, start
 from craftlab.combat.envs.spaces import press
 from craftlab.combat.matches import outcome, standing, step
-from craftlab.combat.pixels.renderer import SIZE, Picture, render
+from craftlab.combat.pixels.renderer import Picture, render
+from craftlab.combat.pixels.view import SIZE
 from craftlab.combat.settings import Settings
 from craftlab.combat.tactics.controller import control
 from craftlab.combat.tactics.network import INPUTS

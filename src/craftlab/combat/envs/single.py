@@ -16,10 +16,13 @@ DEFAULT_OPPONENT = "scripted:veteran"
 class DuelEnv(gymnasium.Env[Any, Any]):
     """The end of the match's time is part of the game, and observed, so a draw terminates and nothing truncates."""
 
-    def __init__(self, opponent: object = None, controls: bool = False, pixels: bool = False, **settings: Any) -> None:
-        self._batch = Batch(1, DEFAULT_OPPONENT if opponent is None else opponent, controls, 1, settings)
-        self._controls, self._pixels, self._playing = controls, pixels, False
-        self.observation_space, self.action_space = spaces.observation_space(pixels), spaces.action_space(controls)
+    _controls = _pixels = False
+
+    def __init__(self, *, opponent: object = None, **settings: Any) -> None:
+        self._batch = Batch(1, DEFAULT_OPPONENT if opponent is None else opponent, self._controls, 1, settings)
+        self._playing = False
+        self.observation_space = spaces.observation_space(self._pixels)
+        self.action_space = spaces.action_space(self._controls)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
@@ -38,3 +41,11 @@ class DuelEnv(gymnasium.Env[Any, Any]):
 
     def _shown(self, observations: Floats) -> Any:
         return self._batch.pictures()[0] if self._pixels else observations[0, 0]
+
+
+class DuelControlsEnv(DuelEnv):
+    _controls = True
+
+
+class DuelPixelsEnv(DuelControlsEnv):
+    _pixels = True

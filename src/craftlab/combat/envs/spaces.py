@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from craftlab.combat.compiled import kernel
 from craftlab.combat.names import INTENTS
-from craftlab.combat.pixels.renderer import SIZE
+from craftlab.combat.pixels.view import SIZE
 from craftlab.combat.rules.movement import Input
 from craftlab.combat.tactics.observation import FEATURES, LIMIT
 from craftlab.core.errors import InputError, shown

@@ -19,12 +19,13 @@ from craftlab.core.errors import InputError
 class DuelVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
     """After `reset(seed=n)`, duel i plays the matches that a single environment does after `reset(seed=n + i)`."""
 
+    _controls = _pixels = False
+
     def __init__(
         self,
         num_envs: int = 1,
+        *,
         opponent: object = None,
-        controls: bool = False,
-        pixels: bool = False,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int | None = None,
         **settings: Any,
@@ -32,11 +33,11 @@ class DuelVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         if getattr(autoreset_mode, "value", autoreset_mode) not in ("NextStep", "SameStep"):
             raise InputError("autoreset_mode must be NextStep or SameStep.")
         self._mode = AutoresetMode(autoreset_mode)
-        self._batch = Batch(num_envs, DEFAULT_OPPONENT if opponent is None else opponent, controls, threads, settings)
-        self._controls, self._pixels, self.num_envs = controls, pixels, num_envs
+        opponent = DEFAULT_OPPONENT if opponent is None else opponent
+        self._batch, self.num_envs = Batch(num_envs, opponent, self._controls, threads, settings), num_envs
         self.metadata = {"autoreset_mode": self._mode, "render_modes": []}
-        self.single_observation_space = spaces.observation_space(pixels)
-        self.single_action_space = spaces.action_space(controls)
+        self.single_observation_space = spaces.observation_space(self._pixels)
+        self.single_action_space = spaces.action_space(self._controls)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
@@ -78,3 +79,11 @@ class DuelVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
 
     def _shown(self, observations: Floats) -> Any:
         return self._batch.pictures() if self._pixels else observations[:, 0]
+
+
+class DuelControlsVectorEnv(DuelVectorEnv):
+    _controls = True
+
+
+class DuelPixelsVectorEnv(DuelControlsVectorEnv):
+    _pixels = True

@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from craftlab.combat.chance import scramble
 from craftlab.combat.compiled import f32, kernel, routine, u64
+from craftlab.combat.pixels.view import FIELD_OF_VIEW, SIZE
 from craftlab.combat.rules.hunger import FULL_HEALTH
 from craftlab.combat.rules.melee import INVULNERABLE_TICKS, charge
 from craftlab.combat.rules.movement import HALF_WIDTH, eye_height, height
 from craftlab.combat.snapshot import Sighting, Snapshot
 
-SIZE, FIELD_OF_VIEW = 64, 70.0
-"""Pixels and degrees, both ways."""
 _PIXEL = 2 * math.tan(math.radians(FIELD_OF_VIEW / 2)) / SIZE
 _WALL_HEIGHT, _SHARP_BLOCKS = 4.0, 20.0
 _EDGE_SAMPLES = 3

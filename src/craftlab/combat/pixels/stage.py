@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from craftlab.combat.compiled import I32, U64, Struct, copy, entry, f32, several
 from craftlab.combat.duel import UNDECIDED, Duel, advance, configure, start
 from craftlab.combat.matches import Result, outcome
-from craftlab.combat.pixels.renderer import SIZE, Picture, render
+from craftlab.combat.pixels.renderer import Picture, render
+from craftlab.combat.pixels.view import SIZE
 from craftlab.combat.rules.movement import Input
 from craftlab.combat.settings import Settings
 from craftlab.combat.tactics.controller import control

@@ -13,15 +13,17 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from craftlab.combat.pixels.view import SIZE
 from craftlab.core.errors import InputError
 from craftlab.core.paths import cache
+from craftlab.core.records import NewerFormatError
 from craftlab.core.sealed import CHECKSUMS
 from craftlab.episodes import pictures, records
 from craftlab.episodes.finding import find_episodes
 from craftlab.episodes.verification import problems
 from craftlab.learning.cloning.records import DataSet
 from craftlab.learning.cloning.sight import FRAMES, HISTORY, Recent
-from craftlab.learning.cloning.steps import KEYS, PICTURE_BYTES, SIZE, STEP, resampled, view
+from craftlab.learning.cloning.steps import KEYS, PICTURE_BYTES, STEP, resampled, view
 
 VALIDATION_SHARE = 0.1
 _PROGRESS_SECONDS = 10
@@ -97,7 +99,9 @@ class _Episode:
 def open_corpus(folder: Path, *, validation_only: bool = False) -> Iterator[Corpus]:
     left_out: dict[str, str] = {}
 
-    def leave_out(path: Path, why: object) -> None:
+    def leave_out(path: Path, why: InputError) -> None:
+        if isinstance(why, NewerFormatError):
+            raise why
         left_out[path.relative_to(folder).as_posix()] = str(why).replace(f"{path}/", "")
         log.warning("Left out %s: %s", path, why)
 
@@ -106,7 +110,7 @@ def open_corpus(folder: Path, *, validation_only: bool = False) -> Iterator[Corp
         try:
             episode = _checked(path)
             if twin := found.get(episode.manifest.id):
-                raise InputError(f"It is a copy of {twin.folder}.")
+                raise InputError(f"It is a copy of {twin.folder.relative_to(folder).as_posix()}.")
             found[episode.manifest.id] = episode
         except InputError as error:
             leave_out(path, error)

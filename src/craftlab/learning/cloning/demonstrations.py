@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from craftlab.combat.pixels.renderer import FIELD_OF_VIEW, SIZE
 from craftlab.combat.pixels.stage import MINE, THEIRS, Stage
+from craftlab.combat.pixels.view import FIELD_OF_VIEW, SIZE
 from craftlab.combat.rules.angles import DEGREES_PER_COUNT
 from craftlab.combat.seeds import Purpose, match_seeds
 from craftlab.combat.settings import Settings

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from craftlab.combat.pixels.view import SIZE
 from craftlab.episodes.pictures import Pixels
-from craftlab.learning.cloning.steps import KEYS, SIZE
+from craftlab.learning.cloning.steps import KEYS
 
 FRAMES, HISTORY = 3, 16
 """The history is long enough to hold the last swing of a sword."""

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from craftlab.combat.pixels.view import FIELD_OF_VIEW, SIZE
 from craftlab.core.controls import Control
 from craftlab.episodes.pictures import Pixels
 from craftlab.episodes.records import GameSettings, Label
 
-SIZE, FIELD_OF_VIEW = 64, 70.0
 STEP_NS = 50_000_000
 KEYS: tuple[Control, ...] = ("forward", "back", "left", "right", "jump", "sneak", "sprint", "attack", "use")
 BUTTONS = KEYS[4:]
