@@ -10,7 +10,6 @@ from craftlab.body.bot import Bot
 from craftlab.body.messages import Disconnected
 from craftlab.body.process import PROCESS_LOST, BodyFault
 from craftlab.npc.events import Heard, PlayerSpoke, Said, read_events
-from craftlab.npc.transcribing import write_transcript
 from craftlab.npc.transcript import TRANSCRIPT, read_scenario, transcribe
 
 from support import PROTOCOL, ROOT, bots, codes, play, playing, posix_only, until, visitor
@@ -62,7 +61,6 @@ async def test_a_crowd_joins_over_two_processes_and_talks_and_gives_across_them(
     assert (events[-2].actors["Bram"].inventory, events[-2].actors["Npc21"].inventory) == ({"bread": 1}, {"stick": 22})
 
     scenario = read_scenario(run.folder)
-    write_transcript(run.folder, scenario)
     assert (run.folder / TRANSCRIPT).read_text("utf-8") == transcribe(scenario, events).model_dump_json(indent=1) + "\n"
 
 

@@ -21,6 +21,7 @@ const BOX = "x=<int>,y=<int>,z=<int>,dx=<int>,dy=<int>,dz=<int>";
 /** @type {(box: number[], at: Vec3) => boolean} */
 const isInside = (box, at) => at.toArray().every((v, i) => v >= box[i] && v <= box[i] + box[i + 3] + 1);
 
+const WORLD_RADIUS = 30_000_000;
 const NUMBER = String.raw`-?\d+(?:\.\d+)?`;
 /** @type {Record<string, string>} */
 const ARGUMENTS = {
@@ -43,6 +44,9 @@ function server(serv) {
 
   /** @type {(kind: string, text: string) => unknown} */
   function read(kind, text) {
+    const numbers = ["int", "block", "number", "point"].includes(kind) ? text.split(" ").map(Number) : [];
+    if (numbers.some((it) => Math.abs(it) >= 2 ** 31)) throw new Refusal(`Invalid number '${text}'`);
+    if (kind === "point" && numbers.some((it) => Math.abs(it) > WORLD_RADIUS)) throw new Refusal("Invalid position");
     if (kind === "int" || kind === "number") return Number(text);
     if (kind === "id") return text.replace("minecraft:", "");
     if (kind === "string") return JSON.parse(text);
@@ -52,7 +56,7 @@ function server(serv) {
       if (!player) throw new Refusal("No player was found");
       return player;
     }
-    const [x, y, z] = text.split(" ").map(Number);
+    const [x, y, z] = numbers;
     return new Vec3(x, y, z);
   }
 
