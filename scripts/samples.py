@@ -123,7 +123,7 @@ def screen(home: Path, states: dict[str, bytes]) -> None:
 
 
 def coarsen(folder: Path) -> None:
-    """A clone takes 5 MB. With two values to a tensor it keeps its form, and packs to a twentieth."""
+    """A clone takes 6 MB. With two values to a tensor it keeps its form, and packs into 160 KB."""
     clone, files = read_clone(folder), {}
     for name in (POLICY, TRAINER):
         tensors = read_tensors(folder / name).items()
