@@ -1,4 +1,5 @@
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -39,18 +40,16 @@ def test_input_is_released_when_the_controller_or_the_supervisor_fails(kind):
             ear.until(lambda _: ear.held)  # a stall is no emergency, and the controller may go on
 
 
-@pytest.mark.parametrize("victim", [supervisor, watchdog])
-def test_no_key_stays_down_on_the_user_s_desktop_when_either_guard_is_killed(victim, monkeypatch):
+def test_no_key_stays_down_on_the_user_s_desktop_when_the_watchdog_is_killed(monkeypatch):
     with display("x11") as screen:
         for name, value in screen.variables.items():
             monkeypatch.setenv(name, value)
         with desktop_up(display="shared") as up, overhear(up.instances[0]) as ear, holding(ear, "client-1"):
             client = psutil.Process(up.instances[0].target.window.pid)
-            victim().kill()
+            watchdog().kill()
             ear.until(lambda _: not ear.held)
             wait_until(lambda: is_gone(client))
-            if victim is watchdog:
-                assert status().latched and "The watchdog died" in status().fault
+            assert status().latched and "The watchdog died" in status().fault
 
 
 def test_the_emergency_stop_releases_seals_stops_and_stays_latched(tmp_path):
@@ -119,6 +118,21 @@ def test_a_desktop_can_be_stopped_as_it_starts(how):
             DESKTOP.stop()
 
 
+STOPPED_WHILE_LOADING = """
+import runpy, sys
+from craftlab.desktop.safety.latch import trip_all
+sys.addaudithook(lambda event, about: event == "import" and about[0] == "typer" and trip_all())
+runpy.run_module("craftlab", run_name="__main__")
+"""
+
+
+def test_an_emergency_stop_counts_while_desktop_up_is_still_loading():
+    command = [sys.executable, "-c", STOPPED_WHILE_LOADING, "desktop", "up"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    started = DESKTOP.stop()
+    assert (done.returncode, "emergency stop ended" in done.stderr, started) == (2, True, None)
+
+
 def test_the_emergency_stop_ends_a_supervisor_that_does_not_answer(tmp_path):
     with desktop_up(), connect() as desktop:
         desktop.start_recording(StartRecording(out=tmp_path / "out"))
@@ -131,4 +145,4 @@ def test_the_emergency_stop_ends_a_supervisor_that_does_not_answer(tmp_path):
             desktop.status()
     assert not report("desktop", "down")["stopped"] and not folder.exists()
     assert report("episode", "recover", tmp_path / "out")["recovered"][0]["frames"] >= 3
-    assert report("episode", "verify", tmp_path / "out")["ok"]
+    assert report("episode", "verify", tmp_path / "out")["verified"]

@@ -1,32 +1,22 @@
 import json
-import os
 import shutil
-import subprocess
-import sys
-import textwrap
 
-import pytest
-
-from craftlab.core.errors import InputError
 from craftlab.core.sealed import seal
 from craftlab.episodes import records
-from craftlab.episodes.finding import require_place
 from craftlab.episodes.recovery import recover
 from craftlab.episodes.replay import replay, windows
 from craftlab.episodes.verification import problems
 
 from episode_samples import MS, SIZE, begin, episode, picture, play
 from probe import read_counter
-from support import ROOT, craftlab, posix_only, report, require_program
-
-WITH_SAMPLES = f"import sys; sys.path[:0] = {[str(ROOT / 'tests'), str(ROOT / 'tests/desktop')]!r}\n"
+from support import craftlab, report
 
 
 def crashed(parent):
     """What a writer leaves when it is killed."""
-    program = "import os, pathlib, episode_samples as s; w = s.play(s.begin(pathlib.Path(sys.argv[1]))); os._exit(0)"
-    subprocess.run([sys.executable, "-c", WITH_SAMPLES + program, parent], check=True)
-    (folder,) = parent.glob("unfinished-*")
+    writer = play(begin(parent / "live"))
+    folder = shutil.copytree(writer.folder, parent / writer.folder.name)
+    writer.discard()
     return folder
 
 
@@ -46,11 +36,11 @@ def test_the_layout(tmp_path):
 
 def test_verify_names_each_changed_missing_and_extra_file(tmp_path):
     good, bad = episode(tmp_path), episode(tmp_path)
-    assert report("episode", "verify", tmp_path)["ok"]
+    assert report("episode", "verify", tmp_path)["verified"]
     (bad / "frames/1/00000003.jpg").write_bytes(picture(4))
     (bad / records.INPUT).unlink()
     (bad / "frames/1/note.txt").touch()
-    found = {it["episode"]: it["problems"] for it in report("episode", "verify", tmp_path, status=1)["episodes"]}
+    found = {it["episode"]: it["problems"] for it in report("episode", "verify", tmp_path, status=1)["results"]}
     assert found[str(good)] == []
     assert [it.split()[:3] for it in found[str(bad)]] == [
         ["events/input.jsonl", "is", "missing."],
@@ -71,12 +61,6 @@ def test_what_is_no_episode_or_too_new_is_refused(tmp_path):
     assert "damaged" in problems(folder)[0]
     (folder / records.MANIFEST).write_text(json.dumps(manifest | {"format": 2}))
     assert "has format 2" in report("episode", "verify", folder, status=2)["error"]
-
-
-def test_a_folder_that_cannot_be_written_is_refused_before_anything_starts(tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "access", lambda path, mode: path != tmp_path)  # root ignores a folder's mode
-    with pytest.raises(InputError, match="cannot be written"):
-        require_place(tmp_path / "new" / "episodes")
 
 
 def test_replay_gives_the_same_windows_anywhere_and_others_for_other_input(tmp_path):
@@ -133,38 +117,3 @@ def test_recover_after_a_power_cut_keeps_all_that_is_whole(tmp_path):
     assert not replay(found.episode).problems and records.read_manifest(found.episode).ending == "recovered"
     totals = records.read_metrics(found.episode).instances["1"]
     assert (totals.dropped_frames, totals.frames_with_lost_input, totals.mouse_dx) == (2, 1, 44)
-
-
-@posix_only
-@pytest.mark.parametrize("suddenly", [False, True], ids=["filled by the recording", "filled by something else"])
-def test_a_full_disk(tmp_path, suddenly):
-    """On a real file system of 20 MB."""
-    unshare = [require_program("unshare", "it is in util-linux"), "--map-root-user", "--mount"]
-    if subprocess.run([*unshare, "true"], check=False).returncode:
-        pytest.skip("this system does not let a user mount a file system of their own")
-    program = f"""
-        import contextlib, pathlib, subprocess, pytest, episode_samples as s
-        from craftlab.core.errors import SystemFault
-        from craftlab.episodes.recovery import recover_all
-        from craftlab.episodes.replay import replay
-        disk = pathlib.Path(sys.argv[1])
-        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=20m", "tmpfs", disk], check=True)
-        writer = s.play(s.begin(disk))
-        if {suddenly}:
-            with contextlib.suppress(OSError):
-                (disk / "other").write_bytes(bytes(21 << 20))
-        with pytest.raises(OSError, match="full|No space"):
-            s.play(writer, 10_000)
-        if {suddenly}:
-            with pytest.raises(SystemFault, match="episode recover"):
-                writer.finish(0, "disk full")
-            with pytest.raises(OSError):
-                recover_all(disk)
-            (disk / "other").unlink()
-            folder = recover_all(disk)[0][0].episode
-        else:
-            folder = writer.finish(0, "disk full")
-        found = replay(folder)
-        assert not found.problems and found.windows == writer.frames >= 10
-    """
-    subprocess.run([*unshare, sys.executable, "-c", WITH_SAMPLES + textwrap.dedent(program), tmp_path], check=True)

@@ -39,10 +39,10 @@ class Disk:
 
 
 @contextlib.contextmanager
-def mounted(path):
+def mounted(path, megabytes=48):
     """A tmpfs that only this trial sees. It lasts as long as one `cat`, which holds its namespace."""
     unshare, _ = (require_program(name, "it is in util-linux") for name in ("unshare", "nsenter"))
-    script = 'mount -t tmpfs -o size=48m tmpfs "$0" && echo mounted && exec cat'
+    script = f'mount -t tmpfs -o size={megabytes}m tmpfs "$0" && echo mounted && exec cat'
     command, pipe = [unshare, "--map-root-user", "--mount", "sh", "-c", script, path], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True) as holder:
         if (said := holder.stdout.readline()) != "mounted\n":

@@ -25,8 +25,8 @@ class Command:
     words: str
     process: subprocess.Popen
     files: tuple[Path, Path]
-    expected: bool = False
-    """It ended as its subject said that it should."""
+    good: tuple[int, ...] = (0,)
+    """How it ends if nothing strikes it."""
 
     @property
     def status(self):
@@ -46,9 +46,9 @@ class Command:
             raise CutShort(self)
 
     def wait(self, good=(0,)):
+        self.good = good
         if self.process.wait(PATIENCE_SECONDS) not in good:
             raise CutShort(self)
-        self.expected = True
         return self
 
     def stop(self, good=(0,)):

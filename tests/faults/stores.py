@@ -135,7 +135,7 @@ class BcTrain(PvpTrain):
 
 
 class Promote(Subject):
-    name, twin_status, busy_seconds = "pvp promote", 1, 0.3
+    name, busy_seconds = "pvp promote", 0.3
     command = ("pvp", "promote", "challenger")
     moments: ClassVar = {"change": 26, "league.json": 8, "/policies": 16}
 
@@ -149,6 +149,7 @@ class Promote(Subject):
 
     def meet(self, twin):
         """It waits for the league, and then meets the new champion, which is itself."""
+        twin.good = [1]
         tally = twin.files[0].with_name("tally")
         twin.until(lambda: tally.read_text().count("league/.lock") > 1)
 

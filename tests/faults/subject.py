@@ -3,8 +3,6 @@
 import contextlib
 from typing import ClassVar
 
-from faults.rig import PATIENCE_SECONDS
-
 from support import CRAFTLAB
 
 
@@ -19,7 +17,6 @@ class Subject:
     has_children = False
     keeper = None
     """The command group that has `down` for it."""
-    twin_status = 2
     knock_on = ()
     """Exit statuses, besides 3, with which its commands may rightly answer a fault that struck another."""
 
@@ -36,7 +33,7 @@ class Subject:
 
     def meet(self, twin):
         """Returns when a second command has come up against the first."""
-        twin.process.wait(PATIENCE_SECONDS)
+        twin.wait(good=[2])
 
     def harm(self, rig):
         """What is wrong besides files and processes."""

@@ -20,9 +20,9 @@ from faults.rig import PATIENCE_SECONDS, CutShort, Rig
 
 from support import is_gone, wait_until
 
-KILL, KILL_CHILD, FULL, READ_ONLY, TWIN = "kill", "kill a child", "full disk", "read-only", "two at once"
-_CAUSES = {FULL: ("No space left", "almost full"), READ_ONLY: ("ead-only",)}
-_LEAVING_SECONDS = 40
+KILL, KILL_CHILD, FULL, READ_ONLY, PORT = "kill", "kill a child", "full disk", "read-only", "port in use"
+_CAUSES = {FULL: ("No space left", "almost full"), READ_ONLY: ("ead-only",), PORT: ("already in use",)}
+LEAVING_SECONDS = 40
 
 
 @dataclass(frozen=True)
@@ -71,14 +71,15 @@ def rigged(subject, own_disk=False):
         yield rig
 
 
-def trial(subject, fault, moment, seed=0):
+def trial(subject, fault, moment, seed=0, twin=False):
+    """With `twin`, the same command is started again at that moment, before the fault, which may be None."""
     with rigged(subject, own_disk=fault in _CAUSES) as rig:
         outcome, sealed = Outcome(), invariants.seals(rig.view)
         try:
-            with _Striker(subject, rig, fault, moment, seed, outcome) as striker, contextlib.suppress(CutShort):
+            with _Striker(subject, rig, fault, moment, seed, twin, outcome), contextlib.suppress(CutShort):
                 subject.work(rig)
             outcome.violations += _aftermath(subject, rig)
-            outcome.violations += _wrong_endings(subject, rig, fault, outcome, striker.twin)
+            outcome.violations += _wrong_endings(subject, rig, fault, outcome)
             outcome.violations += invariants.damage(rig.view, sealed)
             sealed = invariants.seals(rig.view)
             rig.disk.mend()
@@ -92,21 +93,22 @@ def trial(subject, fault, moment, seed=0):
 
 
 def refusal(subject, cause):
-    """Of its first command, when its disk is read-only or its port is taken from the start."""
+    """The violations, when its disk is read-only or its port is taken from the start."""
     with rigged(subject, own_disk=cause == READ_ONLY) as rig, socket.create_server(("127.0.0.1", 0)) as taken:
         if cause == READ_ONLY:
             rig.disk.make_read_only()
         command = subject.start(rig, *([] if cause == READ_ONLY else subject.on_port(taken.getsockname()[1])))
-        status = command.process.wait(PATIENCE_SECONDS)
-        return status, command.errors, _aftermath(subject, rig) + _tracebacks(rig) + invariants.damage(rig.view, {})
+        refused = command.process.wait(PATIENCE_SECONDS) == 3 and any(it in command.errors for it in _CAUSES[cause])
+        found = [f"a wrong ending: {command}"] * (not refused)
+        return found + _aftermath(subject, rig) + _tracebacks(rig) + invariants.damage(rig.view, {})
 
 
 class _Striker(contextlib.AbstractContextManager):
     """While it is entered, commands carry the tripwire, and it waits for them to reach the moment."""
 
-    def __init__(self, subject, rig, fault, moment, seed, outcome):
+    def __init__(self, subject, rig, fault, moment, seed, twin, outcome):
         self.subject, self.rig, self.fault, self.moment, self.outcome = subject, rig, fault, moment, outcome
-        self.chance, self.twin, self.error = random.Random(seed), None, None
+        self.chance, self.twin, self.error = random.Random(seed), twin, None
         self.tally, self.tripped = rig.folder / "tally", rig.folder / "tripped"
         self.over, self.watching = threading.Event(), threading.Thread(target=self._watch)
 
@@ -157,22 +159,21 @@ class _Striker(contextlib.AbstractContextManager):
             return
         changed = "change " in self.tally.read_text()
         phase = "after" if self.moment.at == "exit" and process == head else "during" if changed else "before"
+        if self.twin:
+            self.subject.meet(self.subject.start(self.rig))
         if self.fault in (KILL, KILL_CHILD):
             children = sorted(head.children(recursive=True), key=lambda it: it.pid) * (self.fault == KILL_CHILD)
             victim = self.chance.choice(children + [process] * len(children) * (process != head) or [head])
             self.outcome.victim = "the command" if victim == head else f"its child {victim.name()}"
             victim.kill()
-        elif self.fault == TWIN:
-            self.twin = self.subject.start(self.rig)
-            self.subject.meet(self.twin)
-        else:
+        elif self.fault:
             self.rig.disk.fill() if self.fault == FULL else self.rig.disk.make_read_only()
         self.outcome.phase = phase
 
 
 def _aftermath(subject, rig):
     """A keeper that is up may stay, until it is told to go. Nothing else may."""
-    found, deadline, told = subject.harm(rig), time.monotonic() + _LEAVING_SECONDS, False
+    found, deadline, told = subject.harm(rig), time.monotonic() + LEAVING_SECONDS, False
     while (left := rig.processes()) and time.monotonic() < deadline:
         if subject.keeper and rig.keeper(subject.keeper) and not told:
             told = rig.run(subject.keeper, "down")
@@ -182,16 +183,10 @@ def _aftermath(subject, rig):
     ]
 
 
-def _wrong_endings(subject, rig, fault, outcome, twin):
-    found = []
+def _wrong_endings(subject, rig, fault, outcome):
+    found, right = [], {3, *subject.knock_on, *[-9] * (fault in (KILL, KILL_CHILD))} if fault and outcome.phase else ()
     for command in rig.commands:
-        if command is twin:
-            right = {subject.twin_status}
-        elif not outcome.phase or fault == TWIN:
-            right = set()
-        else:
-            right = {3, *subject.knock_on} | ({-9} if fault in (KILL, KILL_CHILD) else set())
-        if command is not twin and (command.status == 0 or command.expected):
+        if command.status in command.good:
             continue
         if command.status > 0:
             outcome.complaints.append(command.errors)

@@ -82,6 +82,14 @@ def test_tampering_is_found_even_if_the_folder_is_sealed_again(run, damage, prob
     assert problem in " ".join(found.problems)
 
 
+def test_a_run_that_was_killed_tells_its_story_and_is_not_verified(run):
+    for name in ("checksums.json", "transcript.json"):
+        (run / name).unlink()
+    (run / "events.jsonl").write_bytes((run / "events.jsonl").read_bytes()[:-20])
+    assert "hears Ada" in craftlab("npc", "show", run).stdout
+    assert (verify(run).verified, verify(run).status) == (False, "interrupted")
+
+
 def test_a_newer_format_is_refused_by_name(run):
     edit(run / "events.jsonl", '"format":1', '"format":2')
     with pytest.raises(InputError, match="has format 2"):
@@ -130,9 +138,8 @@ def child_running(family, script):
         ),
         (lambda _, f: child_running(f, "body/main.js").kill(), 3, "error", "bots' process was killed", None),
         (lambda me, _: me.send_signal(signal.SIGHUP), 130, "interrupted", "interrupted", "interrupted"),
-        (lambda me, _: me.kill(), -9, None, None, None),
     ],
-    ids=["Ctrl-C", "SIGTERM", "server killed", "bots killed", "SIGHUP", "kill -9"],
+    ids=["Ctrl-C", "SIGTERM", "server killed", "bots killed", "SIGHUP"],
 )
 def test_every_ending_leaves_its_story_and_no_child(tmp_path, strike, status, verdict, why, code):
     out = tmp_path / "run"
@@ -151,12 +158,6 @@ def test_every_ending_leaves_its_story_and_no_child(tmp_path, strike, status, ve
         assert process.stderr.read() == b""
     assert len(family) == 2
     wait_until(lambda: all(map(is_gone, family)), 10)
-    if verdict is None:
-        with (out / "events.jsonl").open("a") as events:
-            events.write('{"seq": 9, "ev')
-        assert "hears Ada" in craftlab("npc", "show", out).stdout
-        assert (verify(out).verified, verify(out).status) == (False, "interrupted")
-        return
     transcript = json.loads((out / "transcript.json").read_text())
     assert transcript["final"]["status"] == verdict
     assert why in transcript["final"]["why"]

@@ -143,9 +143,11 @@ class Background(Generic[R]):
                 clear_partials(self.file(""))
                 run_interruptibly(self._unless_called_off(work(request)))
         except (CraftlabError, OSError) as error:
-            _report(error=str(error), status=getattr(error, "exit_status", SystemFault.exit_status))
+            named = isinstance(error, OSError) and error.filename and f"{error.strerror}: {error.filename}"
+            message = named or str(error)
+            _report(error=message, status=getattr(error, "exit_status", SystemFault.exit_status))
             with contextlib.suppress(OSError):
-                print(error, file=sys.stderr, flush=True)
+                print(message, file=sys.stderr, flush=True)
 
     async def _unless_called_off(self, work: Coroutine[Any, Any, None]) -> None:
         """Until it is ready, a `stop` file cancels the work, and so does the end of whoever waits for it."""
