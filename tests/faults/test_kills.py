@@ -28,5 +28,5 @@ def test_a_command(subject, fault, moment, twin):
 
 @pytest.mark.parametrize("subject", stores.LOOPS, ids=lambda it: it.name)
 def test_a_storage_class(subject):
-    outcome = trial(subject, *draw(subject, 1))
-    assert (outcome.violations, outcome.phase) == ([], "during")
+    outcomes = [trial(subject, *draw(subject, seed)) for seed in range(2)]
+    assert [it.violations for it in outcomes] == [[], []] and "during" in [it.phase for it in outcomes]

@@ -18,7 +18,7 @@ from episode_samples import begin, play
 @pytest.mark.parametrize(
     ("subject", "fault", "moment", "twin"),
     [
-        (stores.NpcRun(), FULL, Moment("server.properties"), False),
+        (stores.NpcRun(), FULL, Moment(".transcript.json"), False),
         (stores.PvpTrain(), FULL, Moment("tfevents"), True),
         (stores.Export(), FULL, Moment(".lock"), False),
         (stores.Recover(), READ_ONLY, Moment("metrics.json"), False),
