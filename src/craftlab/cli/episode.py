@@ -18,7 +18,6 @@ app.add_typer(episode_making.app)
 
 Episode = Annotated[Path, typer.Argument(metavar="EPISODE_DIR", help="An episode's folder.")]
 _PROBLEMS_SHOWN = 50
-_WINDOW_FRAMES = 4
 
 
 @app.command()
@@ -59,13 +58,13 @@ def replay(
     require_extra("desktop")
     from craftlab.episodes.replay import replay as rebuild
 
-    found = rebuild(episode, _WINDOW_FRAMES)
+    found = rebuild(episode)
     if as_json:
         show_json(found.model_dump())
     elif found.problems:
         show((f"{episode} does not replay.", "red"), *(f"\n  {it}" for it in found.problems[:_PROBLEMS_SHOWN]))
     else:
-        show(f"{found.windows:,} windows of {_WINDOW_FRAMES} frames, with the stored labels. Digest: {found.digest}")
+        show(f"{found.windows:,} windows of {found.length} frames, with the stored labels. Digest: {found.digest}")
     raise typer.Exit(int(bool(found.problems)))
 
 

@@ -16,12 +16,12 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Write over a unit 
 def install(group: str, arguments: list[str], folder: Path | None, *, overwrite: bool, as_json: bool) -> None:
     from craftlab.core.units import install_unit
 
-    done = install_unit(f"craftlab-{group}", f"craftlab {group}", [group, *arguments], folder, overwrite=overwrite)
+    done = install_unit(f"craftlab-{group}", f"craftlab {group}", [group, *arguments], folder, replace=overwrite)
     if as_json:
-        show_json({"path": done.unit, "verified": done.verified})
+        show_json(done.model_dump())
         return
-    show(f"Wrote {done.unit}. systemd-analyze {'accepts it' if done.verified else 'could not be run to check it'}.")
+    show(f"Wrote {done.path}. systemd-analyze {'accepts it' if done.verified else 'could not be run to check it'}.")
     show("To start it now and at every boot:")
     show("  systemctl --user daemon-reload")
-    show(f"  systemctl --user enable --now {shlex.quote(str(done.unit)) if folder else done.unit.name}")
+    show(f"  systemctl --user enable --now {shlex.quote(str(done.path)) if folder else done.path.name}")
     show("  loginctl enable-linger")

@@ -37,7 +37,7 @@ WantedBy=default.target
 
 
 class Installed(Record):
-    unit: Path
+    path: Path
     verified: bool
     """False where there is no systemd-analyze."""
 
@@ -60,18 +60,18 @@ def _quoted(word: str) -> str:
 
 
 def install_unit(
-    name: str, description: str, arguments: Sequence[str], folder: Path | None, *, overwrite: bool
+    name: str, description: str, arguments: Sequence[str], folder: Path | None, *, replace: bool
 ) -> Installed:
     """It is written, and neither enabled nor started."""
     if sys.platform != "linux":
         raise InputError("systemd runs only on Linux.")
     folder = folder or Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "systemd", "user")
     path, text = folder.absolute() / f"{name}.service", unit_text(description, arguments).encode()
-    if path.exists() and path.read_bytes() != text and not overwrite:
+    if path.exists() and path.read_bytes() != text and not replace:
         raise InputError(f"{path} holds another unit. To replace it, add --overwrite.")
     verified = _verify(path.name, text)
     write_atomically(path, text)
-    return Installed(unit=path, verified=verified)
+    return Installed(path=path, verified=verified)
 
 
 def _verify(name: str, text: bytes) -> bool:

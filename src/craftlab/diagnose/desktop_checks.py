@@ -1,6 +1,5 @@
 """What `doctor` says of the screen path. All of it is optional, so nothing here fails."""
 
-import importlib
 import os
 import re
 import shutil
@@ -17,12 +16,14 @@ from craftlab.desktop.screens import find_desktop
 _UNTRIED = "craftlab has only met a stand-in for {}, never the real thing."
 _SOFTWARE = re.compile("llvmpipe|softpipe|swrast|software", re.IGNORECASE)
 
+Checks = dict[str, Callable[[], str]]
+"""Each gives what it found, or raises with the remedy."""
 
-def checks() -> dict[str, Callable[[], str]]:
-    """Each gives what it found, or raises with the remedy."""
+
+def checks() -> Checks:
     if sys.platform == "win32":
         return {}
-    found: dict[str, Callable[[], str]] = {"Luanti": lambda: require_program("luanti")}
+    found: Checks = {"Luanti": lambda: require_program("luanti")}
     desktop = find_desktop()
     if sys.platform == "linux":
         found |= {"a display for each client": _own_display, "GPU rendering": _gpu}
@@ -30,19 +31,26 @@ def checks() -> dict[str, Callable[[], str]]:
             found["Hyprland"] = lambda: _UNTRIED.format("Hyprland")
         if desktop and desktop.kind == "wayland":
             found["GStreamer, for --window"] = lambda: require_program("gst-launch-1.0")
-    if has_extra("desktop"):
-        found["Prism, for Minecraft clients"] = _untried("Prism", _from("launchers.prism", "find_prism"))
-        if sys.platform == "darwin":
-            found["Screen Recording permission"] = _untried("macOS", _from("capture.macos", "check_access"))
-            found["Accessibility permission"] = _untried("macOS", _from("inject.macos", "check_access"))
-        else:
-            found["permission for --input uinput"] = _from("inject.uinput", "check_access")
-            found["permission for --input evdev"] = _from("listen.evdev", "check_access")
+    return found | (_with_the_extra() if has_extra("desktop") else {})
+
+
+def _with_the_extra() -> Checks:
+    from craftlab.desktop.launchers.prism_install import find_prism
+
+    found = {"Prism, for Minecraft clients": _untried("Prism", find_prism)}
+    if sys.platform == "darwin":
+        from craftlab.desktop.capture import macos as capture
+        from craftlab.desktop.inject import macos as inject
+
+        found["Screen Recording permission"] = _untried("macOS", capture.check_access)
+        found["Accessibility permission"] = _untried("macOS", inject.check_access)
+    else:
+        from craftlab.desktop.inject import uinput
+        from craftlab.desktop.listen import evdev
+
+        found["permission for --input uinput"] = uinput.check_access
+        found["permission for --input evdev"] = evdev.check_access
     return found
-
-
-def _from(module: str, function: str) -> Callable[[], str]:
-    return lambda: str(getattr(importlib.import_module(f"craftlab.desktop.{module}"), function)())
 
 
 def _untried(what: str, check: Callable[[], str]) -> Callable[[], str]:
