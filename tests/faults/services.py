@@ -12,11 +12,10 @@ from urllib.parse import urlsplit
 import Xlib.display
 from Xlib import X
 
-from faults.stores import ArenaRun
-from faults.subject import Subject
-
 from clients import HOLD, SMALL
 from displays import display, require_programs
+from faults.stores import ArenaRun
+from faults.subject import Subject
 from support import wait_until
 
 

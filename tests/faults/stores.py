@@ -12,10 +12,10 @@ from craftlab.arena.records import read_rounds, read_ticks
 from craftlab.episodes.records import GameSettings, Instance
 from craftlab.episodes.writer import EpisodeWriter, new_manifest
 from craftlab.learning.league import SHIPPED, Champion, League, now
-from faults import writers
-from faults.subject import Subject
 
 import episode_samples
+from faults import writers
+from faults.subject import Subject
 
 SCENARIO = """
 actors:

@@ -7,12 +7,12 @@ import pytest
 from craftlab.core.errors import SystemFault
 from craftlab.episodes.recovery import recover
 from craftlab.episodes.replay import replay
+
+from episode_samples import begin, play
 from faults import services, stores
 from faults.disks import mounted
 from faults.subject import Subject
 from faults.trials import FULL, PORT, READ_ONLY, Moment, refusal, rigged, trial
-
-from episode_samples import begin, play
 
 
 @pytest.mark.parametrize(

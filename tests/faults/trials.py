@@ -17,7 +17,6 @@ import psutil
 from faults import invariants
 from faults.disks import Disk, mounted
 from faults.rig import PATIENCE_SECONDS, CutShort, Rig
-
 from support import is_gone, wait_until
 
 KILL, KILL_CHILD, FULL, READ_ONLY, PORT = "kill", "kill a child", "full disk", "read-only", "port in use"

@@ -1,13 +1,13 @@
 from types import SimpleNamespace
 
 import pytest
-from npc_runs import assert_passed
 
 from craftlab.core.errors import InputError
 from craftlab.npc import scenery
 from craftlab.npc.geometry import Frame
 from craftlab.npc.layout import lay_out
 
+from npc_runs import assert_passed
 from support import codes, load, play, results
 
 

@@ -3,8 +3,6 @@
 import asyncio
 from unittest.mock import Mock
 
-from npc_runs import assert_passed, events_of, inventories, keeping, own_server
-
 from craftlab.body import blocks
 from craftlab.body.catalog import catalog
 from craftlab.npc.events import Stepped, Tallied
@@ -13,6 +11,7 @@ from craftlab.npc.tools import TOOLS
 from craftlab.npc.work.claims import Claims
 from craftlab.server import setup
 
+from npc_runs import assert_passed, events_of, inventories, keeping, own_server
 from support import play, playing, results
 
 WORKSHOPS = """

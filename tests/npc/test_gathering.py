@@ -1,9 +1,8 @@
-from npc_runs import assert_passed, events_of, own_server
-
 from craftlab.npc.events import Tallied
 from craftlab.server import setup
 from craftlab.server.setup import Box
 
+from npc_runs import assert_passed, events_of, own_server
 from support import codes, play, results
 
 

@@ -4,7 +4,6 @@ import asyncio
 import re
 
 import pytest
-from npc_runs import own_server, replayed
 
 from craftlab.npc.events import Heard, Incident, PlayerSpoke, Proposed, Stepped
 from craftlab.npc.orders import Order, read_order
@@ -14,6 +13,7 @@ from craftlab.server.choice import ServerChoice
 from craftlab.server.running import open_server
 
 from model_service import Call
+from npc_runs import own_server, replayed
 from support import craftlab, playing, report, until, visitor
 
 

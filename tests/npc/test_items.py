@@ -1,7 +1,6 @@
 """Dropping and giving. Groups stand far apart and have goods of their own, so one run carries many cases."""
 
 from npc_runs import inventories, last_seen
-
 from support import codes, play, results
 
 BYSTANDERS = [(7, 0), (5, 0), (6, 1), (7.5, -1.5)]

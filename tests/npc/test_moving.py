@@ -1,8 +1,8 @@
 import psutil
-from npc_runs import assert_passed, events_of, last_seen
 
 from craftlab.npc.events import Ended, Faced
 
+from npc_runs import assert_passed, events_of, last_seen
 from support import codes, play, playing, results, until
 
 

@@ -1,11 +1,10 @@
 import json
 
-from npc_runs import events_of, last_seen
-
 from craftlab.body.bot import Bot
 from craftlab.npc import speech
 from craftlab.npc.events import Heard, Said
 
+from npc_runs import events_of, last_seen
 from support import codes, play, results
 
 

@@ -3,7 +3,6 @@
 import asyncio
 
 import pytest
-from npc_runs import assert_passed
 
 from craftlab.npc.casting import with_model
 from craftlab.npc.loading import load_scenario, tasks, with_tasks
@@ -12,6 +11,7 @@ from craftlab.npc.models.settings import ModelChoice
 from craftlab.npc.run import Plan, run_scenario
 from craftlab.npc.transcript import verify
 
+from npc_runs import assert_passed
 from support import play
 from understudy import Understudy
 

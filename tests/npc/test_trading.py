@@ -3,14 +3,13 @@
 import asyncio
 import math
 
-from npc_runs import assert_passed, events_of, inventories, keeping, replayed
-
 from craftlab.npc.checks.society import TradedRule
 from craftlab.npc.events import Gave, Offered, Traded, Witnessed
 from craftlab.npc.lockstep import Lockstep
 from craftlab.npc.memory import Memory
 from craftlab.server import setup
 
+from npc_runs import assert_passed, events_of, inventories, keeping, replayed
 from support import codes, play, playing, until, visitor
 
 

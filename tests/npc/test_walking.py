@@ -4,13 +4,12 @@ import asyncio
 import itertools
 import math
 
-from npc_runs import assert_passed, last_seen
-
 from craftlab.body.messages import Hurt
 from craftlab.npc.lockstep import Lockstep
 from craftlab.server import setup
 from craftlab.server.setup import Box
 
+from npc_runs import assert_passed, last_seen
 from support import bots, codes, play, results, until
 
 FLOOR = -60

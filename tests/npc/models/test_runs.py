@@ -6,7 +6,6 @@ import signal
 import subprocess
 
 import pytest
-from npc_runs import assert_passed, events_of
 
 from craftlab.npc.events import Asked, Incident, Said
 from craftlab.npc.models import service as service_module
@@ -14,6 +13,7 @@ from craftlab.npc.models.prompt import size
 from craftlab.npc.transcript import verify
 
 from model_service import Call, Raw
+from npc_runs import assert_passed, events_of
 from support import (
     CRAFTLAB,
     codes,

@@ -1,0 +1,21 @@
+from parsers.file_targets import Options, Scenarios, Tokens, Traces, VptLines
+from parsers.rcon_targets import Commands, RconReplies, RconRequests
+from parsers.stored_targets import ArenaTicks, Downloads, Episodes
+from parsers.text_targets import Addresses, Chat, Replies
+
+TARGETS = {
+    "replies": Replies,
+    "chat": Chat,
+    "addresses": Addresses,
+    "scenarios": Scenarios,
+    "traces": Traces,
+    "vpt": VptLines,
+    "options": Options,
+    "tokens": Tokens,
+    "episodes": Episodes,
+    "downloads": Downloads,
+    "ticks": ArenaTicks,
+    "rcon-replies": RconReplies,
+    "rcon-requests": RconRequests,
+    "commands": Commands,
+}
