@@ -44,7 +44,7 @@ from workers import serving
 
 PACKED_ABOVE = 300_000
 NO_SAMPLE = ("*.log", "*.lock", "stop", "armed", "tensorboard", ".tmp")
-"""Logs, locks, and TensorBoard's files, which it names after the host."""
+"""Logs, locks, and TensorBoard's files, which craftlab never reads."""
 ELSEWHERE, NO_SECRET = "/data/craftlab", "this-sample-holds-no-secret"
 
 
