@@ -62,5 +62,7 @@ def test_a_clone_plays_and_records_a_real_client(tmp_path, monkeypatch):
     assert (
         played["steps"] > 5 and played["frame_to_input_ms"][0] > 0 and report("episode", "verify", recorded)["verified"]
     )
+    rehearsed = report("desktop", "play", tmp_path / "clone", "--rehearse", recorded)
+    assert rehearsed["steps"] > 5 and rehearsed["episode"] is None
     totals = records.read_metrics(recorded).instances["client-1"]
     assert totals.presses or totals.mouse_dx, "a network that has hardly been trained does things at random"

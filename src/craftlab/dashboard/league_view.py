@@ -1,12 +1,13 @@
 """What the league's page shows."""
 
+import collections
 from dataclasses import dataclass
 
 from craftlab.core.errors import InputError
 from craftlab.core.records import read_record
 from craftlab.dashboard.folders import LEAGUE, Run
 from craftlab.learning.checkpoints import INFO, Checkpoint, Score
-from craftlab.learning.league import Champion, League
+from craftlab.learning.league import Champion, League, Report
 
 
 @dataclass(frozen=True)
@@ -30,19 +31,21 @@ class LeagueView:
 
 def league_view(run: Run) -> LeagueView:
     league = read_record(run.file(LEAGUE), League)
-    standings = {champion.generation: _standing(run, league, champion) for champion in league.champions}
-    lineage = [standings[league.current]]
-    while (beaten := lineage[0].champion.replaced) and 0 < beaten < lineage[0].champion.generation:
-        lineage.insert(0, standings[beaten])
-    return LeagueView(league, list(reversed(standings.values())), lineage)
+    won, defences = collections.defaultdict[str, list[Report]](list), collections.Counter[str]()
+    for report in league.reports:
+        if report.verdict == "promoted":
+            won[report.challenger.id].append(report)
+        elif report.verdict != "unfinished":
+            defences[report.incumbent.id] += 1
+    standings = {it.generation: _standing(run, it, won[it.id], defences[it.id]) for it in league.champions}
+    line = [standings[league.current]]
+    while (beaten := line[-1].champion.replaced) and 0 < beaten < line[-1].champion.generation:
+        line.append(standings[beaten])
+    return LeagueView(league, list(reversed(standings.values())), line[::-1])
 
 
-def _standing(run: Run, league: League, champion: Champion) -> Standing:
-    won = [it for it in league.reports if it.verdict == "promoted" and it.challenger.id == champion.id]
+def _standing(run: Run, champion: Champion, won: list[Report], defences: int) -> Standing:
     won_by = next((it.against_incumbent for it in reversed(won) if it.started <= champion.since), None)
-    defences = sum(
-        it.incumbent.id == champion.id and it.verdict not in ("promoted", "unfinished") for it in league.reports
-    )
     checkpoint, problem = None, ""
     if ":" not in champion.id:
         try:
