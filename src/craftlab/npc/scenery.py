@@ -1,7 +1,6 @@
 """Putting a scenario's blocks, chests and mobs into the world."""
 
 import asyncio
-import logging
 
 from craftlab.body.messages import Cell
 from craftlab.core.errors import InputError, SystemFault
@@ -9,7 +8,6 @@ from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.checks.world import BlockRule, BuiltRule, StoredRule
 from craftlab.npc.geometry import cell_of
 from craftlab.npc.stage import Stage
-from craftlab.npc.wording import in_words
 from craftlab.npc.world import Blocks
 from craftlab.server import setup
 from craftlab.server.console import Console
@@ -17,9 +15,6 @@ from craftlab.server.folder import FLAT_LAYERS, FLOOR_Y
 from craftlab.server.setup import Box
 
 _CLEAR_MARGIN = 8
-_QUICKLY_SEARCHED = 2000
-
-log = logging.getLogger(__name__)
 
 
 async def build(stage: Stage, console: Console) -> None:
@@ -30,7 +25,9 @@ async def build(stage: Stage, console: Console) -> None:
     if stage.server.folder:
         await setup.set_conditions(console, world.difficulty, world.time)
     else:
-        await _require_nothing_stored(stage, console)
+        boxes = [box for blocks in world.blocks for box, _ in _fills(stage, blocks)]
+        boxes += [stage.frame.box(Box(chest.at, chest.at)) for chest in world.chests]
+        await setup.require_nothing_stored(console, boxes, stage.scenario.name)
     for blocks in world.blocks:
         for box, state in _fills(stage, blocks):
             async with setup.loaded(console, box):
@@ -63,23 +60,6 @@ def _fills(stage: Stage, blocks: Blocks) -> list[tuple[Box, dict[str, str]]]:
         (Box((x, y + rise, z), (far_x, y + rise, far_z)), state | {"half": half})
         for rise, half in enumerate(("lower", "upper"))
     ]
-
-
-async def _require_nothing_stored(stage: Stage, console: Console) -> None:
-    """A command that replaces a container destroys its items. None searches a box, so each block is asked."""
-    world = stage.scenario.world
-    boxes = [box for blocks in world.blocks for box, _ in _fills(stage, blocks)]
-    boxes += [stage.frame.box(Box(chest.at, chest.at)) for chest in world.chests]
-    if (total := sum(box.volume for box in boxes)) > _QUICKLY_SEARCHED:
-        log.info("Making sure that none of the %s blocks to be replaced holds items...", f"{total:,}")
-    for box in boxes:
-        async with setup.loaded(console, box):
-            for cell in box.cells():
-                if items := await setup.contents(console, cell):
-                    raise InputError(
-                        f"{stage.scenario.name} would replace the container at {list(cell)}, which holds "
-                        f"{in_words(items)}. Nothing was changed. Empty it, or choose another origin."
-                    )
 
 
 async def _stock(stage: Stage, console: Console, cell: Cell, items: dict[str, int]) -> None:
