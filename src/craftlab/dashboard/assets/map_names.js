@@ -18,7 +18,9 @@ const overlap = (one, other) =>
  */
 function placesFor(dot, { width, height }, frame) {
   const centred = Math.max(frame.left, Math.min(frame.right - width, dot.left + (dot.width - width) / 2));
-  const [middle, places] = [dot.top + (dot.height - height) / 2, []];
+  const middle = dot.top + (dot.height - height) / 2;
+  /** @type {[number, number][]} */
+  const places = [];
   for (let row = 0; row < MOST_ROWS; row++) {
     const off = row * (height + GAP);
     places.push([centred, dot.top - GAP - height - off], [centred, dot.bottom + GAP + off]);

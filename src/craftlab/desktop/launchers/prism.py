@@ -19,7 +19,7 @@ from craftlab.desktop.game_options import read_options
 from craftlab.desktop.keys import CLICKLESS_BINDINGS, DEFAULT_BINDINGS
 from craftlab.desktop.launchers.base import Client, Launcher, Profile
 from craftlab.desktop.launchers.prism_games import Game, listening
-from craftlab.desktop.launchers.prism_install import Install, Login, find_prism
+from craftlab.desktop.launchers.prism_install import Install, Login
 from craftlab.desktop.launchers.prism_profiles import PrismProfile
 from craftlab.desktop.plan import Plan
 from craftlab.desktop.screens import Screen, find_desktop
@@ -28,8 +28,6 @@ from craftlab.server.choice import DEFAULT_VERSION, ServerChoice, version_number
 from craftlab.server.kept import read_kept
 from craftlab.server.running import Server, open_server
 from craftlab.server.status import Status
-
-__all__ = ["find_prism", "open_launcher"]
 
 _DEFAULT_PROTOCOL = 772
 _OLDEST = (1, 18)
