@@ -13,7 +13,7 @@ from craftlab.core.background import Running
 
 from support import CRAFTLAB, is_gone, wait_until
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 200  # the first command may compile the simulator
 
 
 class CutShort(Exception):

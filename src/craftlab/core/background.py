@@ -6,7 +6,6 @@ file appears, which works the same on every system, and if the command that star
 
 import asyncio
 import contextlib
-import json
 import logging
 import os
 import subprocess
@@ -89,14 +88,13 @@ class Background(Generic[R]):
             with contextlib.suppress(BrokenPipeError), process.stdin:
                 process.stdin.write(request.model_dump_json().encode())
             with process.stdout:
-                for report in map(json.loads, process.stdout):
-                    if "error" in report:
-                        refused = report["status"] == InputError.exit_status
-                        raise (InputError if refused else SystemFault)(report["error"])
-                    if "ready" in report and (running := self.read()):
+                for report in map(_Report.model_validate_json, process.stdout):
+                    if report.error is not None:
+                        raise (InputError if report.refused else SystemFault)(report.error)
+                    if report.ready and (running := self.read()):
                         return running
-                    if "progress" in report:
-                        log.info("%s", report["progress"])
+                    if report.progress:
+                        log.info("%s", report.progress)
             raise SystemFault(f"The {self.name}'s keeper stopped without a word. See {self._log}.")
         except BaseException:
             process.terminate()
@@ -145,7 +143,7 @@ class Background(Generic[R]):
         except (CraftlabError, OSError) as error:
             named = isinstance(error, OSError) and error.filename and f"{error.strerror}: {error.filename}"
             message = named or str(error)
-            _report(error=message, status=getattr(error, "exit_status", SystemFault.exit_status))
+            _Report(error=message, refused=isinstance(error, InputError)).send()
             with contextlib.suppress(OSError):
                 print(message, file=sys.stderr, flush=True)
 
@@ -156,7 +154,7 @@ class Background(Generic[R]):
         async def watch() -> None:
             nonlocal called_off
             while not self.read():
-                if task and (self.file("stop").exists() or not _report()):
+                if task and (self.file("stop").exists() or not _Report().send()):
                     called_off = task.cancel()
                     return
                 await asyncio.sleep(_WATCH_SECONDS)
@@ -175,7 +173,7 @@ class Background(Generic[R]):
     def ready(self, record: R) -> Iterator[None]:
         write_record(self.file("kept.json"), record, private=True)
         try:
-            if not _report(ready=True):
+            if not _Report(ready=True).send():
                 raise SystemFault(f"The command that was starting the {self.name} has gone.")
             yield
         finally:
@@ -187,15 +185,21 @@ class Background(Generic[R]):
             await asyncio.sleep(_WATCH_SECONDS)
 
 
-def _report(**message: object) -> bool:
-    """Whether the command is still listening."""
-    try:
-        os.write(1, json.dumps(message).encode() + b"\n")
-    except OSError:
-        return False
-    return True
+class _Report(Record):
+    progress: str | None = None
+    ready: bool = False
+    error: str | None = None
+    refused: bool = False
+
+    def send(self) -> bool:
+        """Whether the command is still listening."""
+        try:
+            os.write(1, self.model_dump_json().encode() + b"\n")
+        except OSError:
+            return False
+        return True
 
 
 class _Progress(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        _report(progress=record.getMessage())
+        _Report(progress=record.getMessage()).send()
