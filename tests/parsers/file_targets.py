@@ -43,7 +43,7 @@ class Scenarios(UsersFile):
     name = "s.yaml"
     seeds = (
         b"actors:\n  Ada: &a {at: [1, 0, 2], script: [say: {text: 'no'}]}\n  Bram: {<<: *a, persona: \"\\u00e9\"}\n",
-        b"actors: {Ada: {inventory: {paper: 2}, home: [0, 0, 1]}}\nlimits: {seconds: 9.5}\nformat: 1\norigin: [0, 9, 0]",
+        b"actors: {Ada: {inventory: {paper: 2}, home: [0, 0, 1]}}\nlimits: {steps: 9}\nformat: 1\norigin: [0, 9, 0]",
         b"actors: {A: }\nworld: {blocks: [{from: [1, 0, 1], to: [2, 1, 2], block: oak_log, state: {axis: x}}]}",
         b"actors: {A: }\nchecks: {c: {in_order: [{not: {died: {actor: A}}}, {has: {actor: A, item: dirt}}]}}",
         *(path.read_bytes() for path in shipped().values() if path.stat().st_size < 1200),
