@@ -29,6 +29,7 @@ async def test_every_command_is_vanilla(monkeypatch):
         "fill": (box, "chest", {"facing": "east"}),
         "block_is": (cell, "stone"),
         "set_conditions": ("easy", "midnight"),
+        "require_nothing_stored": ([setup.Box(cell, cell)], "It"),
         "stock": (cell, 3, "paper", 5),
         "contents": (cell,),
         "summon": ("zombie", (5.5, -60, 5.5)),

@@ -44,7 +44,9 @@ class RayCluster(Cluster):
         self._waiting[number] = answered = Future[Answer | Failure]()
         try:
             self._send(Order(number=number, module=kind.__module__, kind=kind.__name__, fields=job.model_dump()))
-            answer = self._ending or await asyncio.wrap_future(answered)
+            if self._ending:  # too early for `_listen` to have settled this one
+                self._settle(number, self._ending)
+            answer = await asyncio.wrap_future(answered)
         finally:
             del self._waiting[number]
         if isinstance(answer, Failure):
