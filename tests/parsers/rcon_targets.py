@@ -97,7 +97,7 @@ class RconReplies(Connected):
 class RconRequests(Connected):
     """These bytes reach the embedded server in one piece: after the password if the first byte is odd."""
 
-    seeds = (b"\1" + packet(COMMAND, b"list"), b"\1" + packet(7, b""), b"\0" + packet(LOGIN, b"wrong"))
+    seeds = tuple(first + packet(kind, b"list") for first in (b"\0", b"\1") for kind in (COMMAND, LOGIN, 7))
     words = (*_INTEGERS, b"\0\0", b"\xff", b"a" * 720)
 
     def start(self):
