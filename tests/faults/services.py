@@ -159,7 +159,7 @@ class Worker(Listener):
 class RayNode(Listener):
     name, has_children, busy_seconds = "ray serve", True, 1.5
     command = ("ray", "serve", "--cores", 1, "--listen", "127.0.0.1:0", "--json")
-    moments: ClassVar = {"ray-token": 1, "steady": 1}
+    moments: ClassVar = {"ray.token": 1, "steady": 1}
 
     def work(self, rig):
         node = self.start(rig)
