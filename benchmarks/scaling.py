@@ -25,10 +25,6 @@ from pathlib import Path
 TESTS = Path(__file__).parent.parent / "tests"
 sys.path[:0] = [str(TESTS), str(TESTS / "desktop")]
 
-from parsers.rcon_targets import RESPONSE, packet
-from parsers.stored_targets import tick_lines
-from parsers.targets import TARGETS
-
 from craftlab.arena.records import ticks_file
 from craftlab.cli.app import build
 from craftlab.combat.settings import Settings
@@ -43,6 +39,9 @@ from craftlab.worker.receiving import receive
 from craftlab.worker.sending import chunks
 
 from episode_samples import episode
+from parsers.rcon_targets import RESPONSE, packet
+from parsers.stored_targets import tick_lines
+from parsers.targets import TARGETS
 from support import craftlab
 
 MOST_RATIO = 20

@@ -24,9 +24,6 @@ import safetensors.numpy
 HERE = Path(__file__).resolve().parent
 sys.path[:0] = [str(HERE.parent / "tests"), str(HERE.parent / "tests" / "worker")]
 
-from stored_fields import fields_of
-from stored_formats import FORMATS, LINK, PACKED, SAMPLES, clone_scores, stored_records
-
 from craftlab.core.controls import Action
 from craftlab.core.records import write_record
 from craftlab.desktop.capture.portal import Consent
@@ -39,6 +36,8 @@ from craftlab.learning.policies import read_tensors, weights_id
 from craftlab.npc.evals.sending import Sent, sent_note
 
 from model_service import Call, ModelService
+from stored_fields import fields_of
+from stored_formats import FORMATS, LINK, PACKED, SAMPLES, clone_scores, stored_records
 from support import report, wait_until
 from workers import serving
 

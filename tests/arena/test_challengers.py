@@ -13,7 +13,7 @@ from craftlab.arena.series import open_series
 from craftlab.arena.umpired import DEATHS
 from craftlab.combat.settings import Settings
 from craftlab.js.install import node_environment
-from craftlab.server import embedded, players, setup
+from craftlab.server import embedded, gamerules, players
 from craftlab.server.choice import EMBEDDED_VERSION, ServerChoice
 
 from support import report, until
@@ -45,8 +45,8 @@ async def test_two_challengers_fight_by_the_servers_word_and_respawn_without_a_c
 
     def beat(winner, loser, strike):
         async def act():
-            await setup.teleport(console, winner, (1, -60, 2), 90)
-            await setup.teleport(console, loser, (-1, -60, 2), -90)
+            await players.teleport(console, winner, (1, -60, 2), 90)
+            await players.teleport(console, loser, (-1, -60, 2), -90)
             strike()
 
         return act
@@ -57,11 +57,13 @@ async def test_two_challengers_fight_by_the_servers_word_and_respawn_without_a_c
         with contextlib.ExitStack() as online:
             async with open_series(plan) as series:
                 archive, console, rounds = series.archive, series.venue.console, series.rounds()
-                assert await setup.immediate_respawn(console)
-                await setup.set_immediate_respawn(console, False)  # so Ada hears of the rule later, and Clone at login
+                assert await gamerules.immediate_respawn(console)
+                await gamerules.set_immediate_respawn(
+                    console, False
+                )  # so Ada hears of the rule later, and Clone at login
                 ada = online.enter_context(clickless(address, "Ada"))
-                await until(lambda: setup.locate(console, "Ada"))
-                await setup.set_immediate_respawn(console, True)
+                await until(lambda: players.locate(console, "Ada"))
+                await gamerules.set_immediate_respawn(console, True)
                 clone = online.enter_context(clickless(address, "Clone"))
 
                 won = await fought(beat("Ada", "Clone", ada))
@@ -77,7 +79,7 @@ async def test_two_challengers_fight_by_the_servers_word_and_respawn_without_a_c
                 void = await fought(lambda: players.kill(console, "Ada"))
                 assert (void.outcome, "other than a fighter" in void.why) == ("void", True)
             assert [it.policy for it in read_arena(archive.folder).fighters] == [None, None]
-            assert not await setup.immediate_respawn(console)
+            assert not await gamerules.immediate_respawn(console)
             assert "Unknown scoreboard objective" in await console.run(f"scoreboard players get Ada {DEATHS}")
             for name in plan.challengers:
                 assert await players.game_mode(console, name) == "survival"

@@ -25,11 +25,12 @@ from craftlab.combat.settings import Settings
 from craftlab.combat.snapshot import Snapshot
 from craftlab.core.children import child_process
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.places import Box
 from craftlab.core.sealed import seal_problems
 from craftlab.js.install import node_environment
 from craftlab.learning import load_policy
 from craftlab.learning.metrics import read_metrics
-from craftlab.server import embedded, players, setup
+from craftlab.server import embedded, gamerules, players, setup
 from craftlab.server.choice import ServerChoice
 
 from support import (
@@ -107,7 +108,7 @@ async def test_weights_change_between_training_rounds_and_not_after_a_void_or_an
         first = await decided(rounds)
         assert first.training and first.weights == load_policy("champion").id != first.learned
 
-        void = await spoiled(series, rounds, lambda: setup.kick(series.venue.console, "Blue"))
+        void = await spoiled(series, rounds, lambda: players.kick(series.venue.console, "Blue"))
         assert (void.outcome, void.weights, void.learned) == ("void", first.learned, None)
         assert "Blue" in void.why and void.ticks > 0
 
@@ -194,24 +195,24 @@ async def test_someone_elses_server_is_set_up_only_when_told_and_no_ones_items_a
         await console.run("difficulty easy")
         async with open_body() as body:
             await (guest := Bot(body, "Guest")).join(address, PROTOCOL)
-            await setup.give(console, "Guest", "diamond", 3)
+            await players.give(console, "Guest", "diamond", 3)
             async with there() as series:
                 playing = asyncio.ensure_future(decided(series.rounds()))
                 await until(lambda: "put their items away" in series.archive.status.doing)
                 assert (await guest.view()).inventory == {"diamond": 3}
                 assert await setup.block_is(console, (45, -60, 0), "glass")
-                await setup.clear_inventory(console, "Guest")
+                await players.clear_inventory(console, "Guest")
                 assert (await playing).outcome == "win"
 
                 rounds = series.rounds()
-                assert (await spoiled(series, rounds, lambda: setup.kick(console, "Guest"))).outcome == "void"
+                assert (await spoiled(series, rounds, lambda: players.kick(console, "Guest"))).outcome == "void"
                 await guest.join(address, PROTOCOL)
                 assert await players.carries_anything(console, "Guest")
                 assert (await asyncio.wait_for(decided(rounds), 60)).outcome == "win"
             assert await players.game_mode(console, "Guest") == "survival"
             assert not await players.carries_anything(console, "Guest")
             assert await setup.block_is(console, (45, -60, 0), "air")
-        assert await setup.survival_rules(console) == ("easy", True)
+        assert await gamerules.survival_rules(console) == ("easy", True)
 
 
 def test_the_service_fights_in_the_background_with_its_dashboard(home):
@@ -249,11 +250,11 @@ async def test_it_outlives_a_restart_of_the_kept_server_and_lets_no_second_arena
             assert (await decided(rounds)).outcome == "win"
             console, wall = series.venue.console, (5, -60, 0)
             assert await setup.block_is(console, wall, "glass")
-        async with setup.loaded(console, setup.Box(wall, wall)):
+        async with setup.loaded(console, Box(wall, wall)):
             assert await setup.block_is(console, wall, "air")
         with pytest.raises(SystemFault, match="out of this world"):
             await quick("champion", "champion", server=ServerChoice(server=address), origin=(0, 400, 0)).__aenter__()
-        assert await setup.survival_rules(console) == ("peaceful", True)
+        assert await gamerules.survival_rules(console) == ("peaceful", True)
         await console.close()
     finally:
         report("server", "down")

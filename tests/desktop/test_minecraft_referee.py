@@ -10,7 +10,7 @@ from craftlab.body.bot import Bot
 from craftlab.body.process import open_body
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.desktop.duel.minecraft import open_referee
-from craftlab.server import players, setup
+from craftlab.server import gamerules, players, setup
 from craftlab.server.choice import ServerChoice
 from craftlab.server.running import open_server
 
@@ -47,17 +47,17 @@ async def test_a_reset_places_and_arms_and_leaving_puts_all_back():
             assert poses == {name: pytest.approx((x, 0, z, yaw, 0, 20)) for name, (x, z, yaw) in CORNERS.items()}
             assert (await ada.view()).inventory == {"wooden_sword": 1}
             assert await players.game_mode(console, "Ada") == "adventure"
-            assert await setup.survival_rules(console) == ("normal", False)
+            assert await gamerules.survival_rules(console) == ("normal", False)
             assert await setup.block_is(console, wall, "stone_bricks")
             assert "no effects" in await console.run("effect clear Ada")
 
             with pytest.raises(InputError, match="more than 6 blocks"):
                 await referee.reset({"Ada": (6.5, 0, 0)})
-            await setup.kick(console, "Bram")
+            await players.kick(console, "Bram")
             with pytest.raises(SystemFault, match="Bram is not on the server"):
                 await referee.poses()
         assert await players.game_mode(console, "Ada") == "survival"
-        assert await setup.survival_rules(console) == ("peaceful", True)
+        assert await gamerules.survival_rules(console) == ("peaceful", True)
         assert await setup.block_is(console, wall, "air")
 
 
@@ -74,7 +74,7 @@ async def test_nobody_dies_under_blows_that_never_stop():
             return healths[-1] <= referee.knocked_out
 
         async def in_reach():
-            await setup.teleport(server.console, "Bram", (0.5, -60, 50.5))
+            await players.teleport(server.console, "Bram", (0.5, -60, 50.5))
             return await knocked_out()
 
         await until(in_reach)
@@ -91,7 +91,7 @@ async def test_nobody_dies_under_blows_that_never_stop():
         await players.kill(server.console, "Ada")
         with pytest.raises(SystemFault, match="Ada is dead"):
             await referee.reset(CORNERS)
-        await setup.kick(server.console, "Ada")
+        await players.kick(server.console, "Ada")
         await attacker
 
 

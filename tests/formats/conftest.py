@@ -4,10 +4,11 @@ import re
 
 import pytest
 from starlette.testclient import TestClient
-from stored_formats import SAMPLES, unpack
 
 from craftlab.cli.app import build
 from craftlab.dashboard.routes import pages
+
+from stored_formats import SAMPLES, unpack
 
 
 @pytest.fixture(params=sorted(it.name for it in SAMPLES.iterdir() if it.is_dir()))

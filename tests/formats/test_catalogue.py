@@ -7,12 +7,12 @@ from typing import Literal
 
 import pytest
 from pydantic import Field, TypeAdapter, create_model
-from stored_fields import breaking_changes, fields_of
-from stored_formats import FORMATS, SAMPLES, kept_part, stored_records
 
 from craftlab.core.records import read_lines, read_record
 from craftlab.core.sealed import CHECKSUMS, seal_problems
 
+from stored_fields import breaking_changes, fields_of
+from stored_formats import FORMATS, SAMPLES, kept_part, stored_records
 from support import ROOT
 
 MOST_SAMPLE_BYTES = 1_500_000

@@ -5,7 +5,6 @@ import json
 import re
 
 import pytest
-from stored_formats import FORMATS, SAMPLES, stored_records
 
 from craftlab.core.errors import CraftlabError
 from craftlab.core.records import read_record
@@ -13,6 +12,7 @@ from craftlab.core.sealed import CHECKSUMS, is_sealed, seal
 from craftlab.desktop.capture.portal import Consent
 from craftlab.desktop.launchers.prism_profiles import PrismProfile
 
+from stored_formats import FORMATS, SAMPLES, stored_records
 from support import craftlab
 from workers import serving
 

@@ -7,7 +7,6 @@ import os
 import gymnasium
 import psutil
 import pytest
-from stored_formats import FORMATS, clone_scores, kept_part, stored_records
 
 from craftlab.cli.arena_service import ARENA
 from craftlab.core.tokens import load_or_create_token
@@ -20,6 +19,7 @@ from craftlab.server.kept import KEEPER
 from craftlab.worker import jobs
 from craftlab.worker.v1 import worker_pb2 as pb
 
+from stored_formats import FORMATS, clone_scores, kept_part, stored_records
 from workers import serving
 
 

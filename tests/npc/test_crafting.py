@@ -5,6 +5,7 @@ from unittest.mock import Mock
 
 from craftlab.body import blocks
 from craftlab.body.catalog import catalog
+from craftlab.core.places import Box
 from craftlab.npc.events import Stepped, Tallied
 from craftlab.npc.observation import Observation, SeenBlock
 from craftlab.npc.tools import TOOLS
@@ -216,11 +217,11 @@ async def test_what_is_someone_elses_is_left_alone(tmp_path, monkeypatch):
         for x in (2, 32):
             await console.run(f"forceload add {x} 0")
             for z, block in enumerate(("chest", "furnace")):
-                await setup.fill(console, setup.Box((x, -60, z), (x, -60, z)), block)
+                await setup.fill(console, Box((x, -60, z), (x, -60, z)), block)
             await setup.stock(console, (x, -60, 0), 0, "diamond", x)
         await setup.stock(console, (32, -60, 1), 2, "iron_ingot", 5)
         for x, half in ((34, "left"), (35, "right")):
-            await setup.fill(console, setup.Box((x, -60, 2), (x, -60, 2)), "chest", {"type": half})
+            await setup.fill(console, Box((x, -60, 2), (x, -60, 2)), "chest", {"type": half})
         first = "{at: [5, 0, 5], block: stone}"
         for world, found in {
             f"blocks: [{first}, {{from: [1, 0, -1], to: [3, 1, 0], block: air}}]": "[2, -60, 0], which holds 2 diamond",

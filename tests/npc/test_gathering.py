@@ -1,6 +1,6 @@
+from craftlab.core.places import Box
 from craftlab.npc.events import Tallied
 from craftlab.server import setup
-from craftlab.server.setup import Box
 
 from npc_runs import assert_passed, events_of, own_server
 from support import codes, play, results

@@ -8,7 +8,7 @@ import pytest
 from craftlab.npc.events import Heard, Incident, PlayerSpoke, Proposed, Stepped
 from craftlab.npc.orders import Order, read_order
 from craftlab.npc.speech import first_named
-from craftlab.server import setup
+from craftlab.server import players
 from craftlab.server.choice import ServerChoice
 from craftlab.server.running import open_server
 
@@ -98,7 +98,7 @@ async def test_an_owners_orders_work_at_once_from_afar_and_a_task_lasts(service,
     async with own_server(tmp_path, monkeypatch) as (server, console):
         scenario = villagers(service, "owners: Boss\norigin: [0, -60, 0]")
         async with playing(tmp_path, scenario, server=server) as live, visitor(live, "Boss") as boss:
-            await setup.teleport(console, "Boss", (100.5, -60, 0.5))
+            await players.teleport(console, "Boss", (100.5, -60, 0.5))
             await boss.chat("Ada, task: patrol the south road")
             await until(lambda: live.of(Proposed, tool="move_to"))
             await boss.chat("Ada, stay")

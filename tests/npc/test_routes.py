@@ -6,13 +6,13 @@ import pytest
 from pydantic import ValidationError
 
 from craftlab.body.catalog import catalog
+from craftlab.core.places import Box
 from craftlab.npc.blueprint import Blueprint
 from craftlab.npc.work import routes
 from craftlab.npc.work.ground import Ground, above, feet_in
 from craftlab.npc.work.masonry import Site
 from craftlab.npc.work.materials import AIR, harvest_called, materials
 from craftlab.server.choice import EMBEDDED_VERSION
-from craftlab.server.setup import Box
 
 START = (0, 0, 0)
 PICKAXE = ["stone_pickaxe"]

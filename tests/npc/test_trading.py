@@ -7,7 +7,7 @@ from craftlab.npc.checks.society import TradedRule
 from craftlab.npc.events import Gave, Offered, Traded, Witnessed
 from craftlab.npc.lockstep import Lockstep
 from craftlab.npc.memory import Memory
-from craftlab.server import setup
+from craftlab.server import players
 
 from npc_runs import assert_passed, events_of, inventories, keeping, replayed
 from support import codes, play, playing, until, visitor
@@ -153,7 +153,7 @@ async def decline_then_pay_too_much_and_get_change(live, stage):
 
         async def stand_before_pia():
             x, y, z = (await pia.bot.view()).position
-            await setup.teleport(console, "Guest", (x, y, z - 3), 0)
+            await players.teleport(console, "Guest", (x, y, z - 3), 0)
             await guest.sync()
             await guest.look(0, 0)
 
@@ -233,18 +233,18 @@ async def test_the_ledger_when_a_side_drops_out_is_robbed_or_is_a_player(tmp_pat
                 fay = (await stage.actors["Fay"].bot.view()).position
                 return [p for p in piles if p.item == "paper" and math.dist(p.position, fay) < 1.2]
 
-            await setup.teleport(console, "Stroller", stage.frame.to_world((-30, 0, 30)), 0)
+            await players.teleport(console, "Stroller", stage.frame.to_world((-30, 0, 30)), 0)
             await until(lying)
-            await setup.teleport(console, "Thief", (await lying())[0].position, 0)
+            await players.teleport(console, "Thief", (await lying())[0].position, 0)
             await until(holds_paper)
-            await setup.teleport(console, "Thief", stage.frame.to_world((0, 0, 40)), 0)
-            await setup.teleport(console, "Stroller", stage.frame.to_world((4, 0, 23)), 0)
+            await players.teleport(console, "Thief", stage.frame.to_world((0, 0, 40)), 0)
+            await players.teleport(console, "Stroller", stage.frame.to_world((4, 0, 23)), 0)
 
         async def holds_paper():
             return "paper" in (await stage.actors["Thief"].bot.view()).inventory
 
         await asyncio.gather(
-            once_paid("Ada", lambda: setup.kick(console, "Ada")),
+            once_paid("Ada", lambda: players.kick(console, "Ada")),
             once_paid("Cato", cancel),
             once_paid("Eli", rob),
             once_paid("Gil", lambda: console.run("kill Hana")),

@@ -5,9 +5,9 @@ import itertools
 import math
 
 from craftlab.body.messages import Hurt
+from craftlab.core.places import Box
 from craftlab.npc.lockstep import Lockstep
-from craftlab.server import setup
-from craftlab.server.setup import Box
+from craftlab.server import players, setup
 
 from npc_runs import assert_passed, last_seen
 from support import bots, codes, play, results, until
@@ -42,7 +42,7 @@ class Lane:
         return "passed" in await self.console.run(f"execute if block {at} minecraft:{block}[open=true]")
 
     async def enter(self, x=0, y=0):
-        await setup.teleport(self.console, self.bot.name, self.point(x, y))
+        await players.teleport(self.console, self.bot.name, self.point(x, y))
         await self.bot.sync()
 
     async def walk(self, x, y=0):
@@ -111,8 +111,8 @@ async def a_server_that_keeps_putting_it_back(lane):
     """As a plugin does that guards a region."""
     walk = asyncio.create_task(lane.walk(14))
     while not walk.done():
-        if (await setup.locate(lane.console, lane.bot.name))[0] > 3:
-            await setup.teleport(lane.console, lane.bot.name, lane.point(2))
+        if (await players.locate(lane.console, lane.bot.name))[0] > 3:
+            await players.teleport(lane.console, lane.bot.name, lane.point(2))
         await asyncio.sleep(0.05)
     assert [walk.result(), await lane.walk(14)] == ["stuck", "arrived"]
 

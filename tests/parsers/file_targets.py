@@ -5,8 +5,6 @@ import json
 import math
 import re
 
-from parsers.target import Target, encoded
-
 from craftlab.combat.trace import trace
 from craftlab.core.controls import MOST_COUNTS
 from craftlab.core.errors import InputError
@@ -17,6 +15,8 @@ from craftlab.episodes.records import GameSettings
 from craftlab.episodes.vpt_lines import Ticks
 from craftlab.npc.loading import load_scenario, shipped
 from craftlab.server.choice import EMBEDDED_VERSION
+
+from parsers.target import Target, encoded
 
 SAVED = (b"\r\n", b"\r", b"\0", b"\x1a", b"\xef\xbb\xbf", b"\xff\xfe", b"\xe9", "\u00a0".encode(), "\u0301".encode())
 NUMBERS = encoded("-", ".", "0", "-1", "1e999", "1e-999", "nan", "inf", "9" * 30, "9" * 400, "٣", "²", "null")

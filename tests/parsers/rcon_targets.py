@@ -5,12 +5,11 @@ import contextlib
 import re
 import struct
 
-from parsers.target import Target, encoded
-
 from craftlab.core.destinations import Address
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.server.console import Console
 
+from parsers.target import Target, encoded
 from support import bots
 
 RESPONSE, COMMAND, LOGIN = 0, 2, 3

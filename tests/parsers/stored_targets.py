@@ -5,8 +5,6 @@ import hashlib
 import json
 import shutil
 
-from parsers.target import Target, encoded
-
 from craftlab.arena.records import Pose, Tick, read_ticks, ticks_file
 from craftlab.core.errors import CraftlabError, InputError
 from craftlab.core.records import NewerFormatError
@@ -18,6 +16,7 @@ from craftlab.worker.receiving import receive
 from craftlab.worker.v1 import worker_pb2 as pb
 
 from episode_samples import episode
+from parsers.target import Target, encoded
 
 JSON = encoded(*'{}[]",:\n', "null", "-1", "1e999", "NaN", "9" * 30, "9" * 400, "\\ud800", "\\u0000", "../")
 

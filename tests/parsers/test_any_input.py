@@ -5,6 +5,7 @@ import contextlib
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from parsers.target import damaged, steady
 from parsers.targets import TARGETS
 

@@ -8,8 +8,6 @@ import struct
 import time
 
 import pytest
-from parsers.file_targets import Options, Scenarios, Tokens, Traces, VptLines
-from parsers.rcon_targets import RESPONSE, console_that_hears, packet
 
 from craftlab.arena.records import read_ticks, ticks_file
 from craftlab.core.errors import InputError, SystemFault
@@ -19,6 +17,8 @@ from craftlab.npc.models.replies import read_call
 from craftlab.server import console
 
 from episode_samples import episode, picture
+from parsers.file_targets import Options, Scenarios, Tokens, Traces, VptLines
+from parsers.rcon_targets import RESPONSE, console_that_hears, packet
 from support import bots
 
 KIB, MIB = 2**10, 2**20

@@ -9,10 +9,6 @@ import unicodedata
 
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
-from parsers.rcon_targets import RESPONSE, console_that_hears, packet
-from parsers.stored_targets import files_in
-from parsers.target import steady
-from parsers.text_targets import is_private
 from ruamel.yaml import YAML
 
 from craftlab.combat.recordings import KEYS, read_cases
@@ -33,6 +29,10 @@ from craftlab.worker import sending
 from craftlab.worker.receiving import receive
 
 from episode_samples import SIZE, begin, picture
+from parsers.rcon_targets import RESPONSE, console_that_hears, packet
+from parsers.stored_targets import files_in
+from parsers.target import steady
+from parsers.text_targets import is_private
 
 few = settings(steady, max_examples=30)
 MARKUP = ["</think>", "<think>", "```", '{"tool": "finish"}', "{'tool': 'finish'}", *"{}[]\"'\\:, \n😀"]

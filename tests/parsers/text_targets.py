@@ -6,7 +6,6 @@ import socket
 import unicodedata
 from unittest import mock
 
-from parsers.target import Target, encoded, text_of
 from pydantic import ValidationError
 
 from craftlab.body.chat import MAX_LINES, NOT_A_COMMAND, to_speech
@@ -18,6 +17,8 @@ from craftlab.npc.models.replies import read_call
 from craftlab.npc.providers.base import plain_json
 from craftlab.npc.tools import TOOLS
 from craftlab.worker.addresses import is_private_peer, listening_address, worker_address
+
+from parsers.target import Target, encoded, text_of
 
 
 class Replies(Target):

@@ -5,7 +5,8 @@ import inspect
 import pytest
 from mecha import DiagnosticError, Mecha
 
-from craftlab.server import players, setup
+from craftlab.core.places import Box
+from craftlab.server import gamerules, players, setup
 from craftlab.server.console import Console
 from craftlab.server.running import Server
 
@@ -23,13 +24,13 @@ def parses(command, tree):
 async def test_every_command_is_vanilla(monkeypatch):
     sent, run = [], Console.run
     monkeypatch.setattr(Console, "run", lambda self, command: sent.append(command) or run(self, command))
-    box, cell = setup.Box((-3, -60, -3), (-2, -59, 20)), (-3, -60, -3)
+    box, cell = Box((-3, -60, -3), (-2, -59, 20)), (-3, -60, -3)
     arguments = {
         "set_rules": (),
         "fill": (box, "chest", {"facing": "east"}),
         "block_is": (cell, "stone"),
         "set_conditions": ("easy", "midnight"),
-        "require_nothing_stored": ([setup.Box(cell, cell)], "It"),
+        "require_nothing_stored": ([Box(cell, cell)], "It"),
         "stock": (cell, 3, "paper", 5),
         "contents": (cell,),
         "summon": ("zombie", (5.5, -60, 5.5)),
@@ -61,7 +62,7 @@ async def test_every_command_is_vanilla(monkeypatch):
         "kill": ("Ada",),
         "kick": ("Ada",),
     }
-    members = (inspect.getmembers(module, inspect.iscoroutinefunction) for module in (setup, players))
+    members = (inspect.getmembers(module, inspect.iscoroutinefunction) for module in (setup, players, gamerules))
     own = (found for module in members for found in module if found[1].__module__.startswith("craftlab.server"))
     public = {name: function for name, function in own if not name.startswith("_")}
     assert public.keys() == arguments.keys()
@@ -88,6 +89,6 @@ async def test_every_rule_is_set_under_either_spelling(tree):
             accepted.append(command)
             return "Gamerule is now set to"
 
-    await setup.set_rules(ByTheTree())
-    await setup.set_immediate_respawn(ByTheTree(), True)
-    assert len([command for command in accepted if command.startswith("gamerule")]) == len(setup.RULES) + 1
+    await gamerules.set_rules(ByTheTree())
+    await gamerules.set_immediate_respawn(ByTheTree(), True)
+    assert len([command for command in accepted if command.startswith("gamerule")]) == len(gamerules.RULES) + 1

@@ -11,7 +11,8 @@ import pytest
 
 from craftlab.body.messages import Collected, Died
 from craftlab.core.errors import InputError
-from craftlab.server import setup
+from craftlab.core.places import Box
+from craftlab.server import players, setup
 from craftlab.server.choice import ServerChoice
 from craftlab.server.console import Console
 from craftlab.server.folder import offline_uuid
@@ -105,7 +106,7 @@ async def test_the_console_stays_in_step_after_a_split_reply(server):
 
 
 async def test_fill_needs_loaded_chunks_and_takes_32768_blocks(server):
-    console, box = server.console, setup.Box((1000, -60, 1000), (1040, -28, 1032))
+    console, box = server.console, Box((1000, -60, 1000), (1040, -28, 1032))
     assert await console.run("fill 1000 -60 1000 1000 -60 1000 stone") == "That position is not loaded"
     async with setup.loaded(console, box):
         assert "Too many blocks" in await console.run("fill 1000 -60 1000 1040 -28 1032 stone")
@@ -117,9 +118,9 @@ async def test_fill_needs_loaded_chunks_and_takes_32768_blocks(server):
 
 async def test_gifts_add_up_and_survive_a_death():
     async with bots("Ada") as (server, [ada], events):
-        await setup.give(server.console, "Ada", "paper", 3)
-        await setup.give(server.console, "Ada", "paper", 2)
-        await setup.teleport(server.console, "Ada", (300.5, -60, 0.5))
+        await players.give(server.console, "Ada", "paper", 3)
+        await players.give(server.console, "Ada", "paper", 2)
+        await players.teleport(server.console, "Ada", (300.5, -60, 0.5))
         await server.console.run("kill Ada")
 
         async def respawned():
@@ -132,7 +133,7 @@ async def test_gifts_add_up_and_survive_a_death():
 
 async def test_an_item_flies_forward_and_stacks_merge():
     async with bots("Ada") as (server, [ada], _):
-        await setup.give(server.console, "Ada", "paper", 9)
+        await players.give(server.console, "Ada", "paper", 9)
         await until(lambda: holds(ada, 9))
         await ada.look(0, 0)
         assert [pile.count for pile in await ada.toss("paper", 3)] == [3]
@@ -155,7 +156,7 @@ async def test_an_item_flies_forward_and_stacks_merge():
 
 async def test_the_thrower_takes_an_item_back_after_40_ticks():
     async with bots("Ada") as (server, [ada], events):
-        await setup.give(server.console, "Ada", "paper", 2)
+        await players.give(server.console, "Ada", "paper", 2)
         await until(lambda: holds(ada, 2))
         await ada.look(0, 90)
         thrown = time.monotonic()

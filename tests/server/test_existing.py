@@ -3,6 +3,7 @@
 import pytest
 
 from craftlab.core.errors import InputError
+from craftlab.core.places import Box
 from craftlab.diagnose import combat_check
 from craftlab.diagnose.server_check import check_server
 from craftlab.npc.loading import load_scenario
@@ -67,7 +68,7 @@ async def test_with_rcon_nothing_changes_until_the_user_says_so(theirs, tmp_path
 async def test_set_up_stays_within_the_scenario(theirs, tmp_path, monkeypatch, sent):
     _, console = theirs
     await console.run("forceload add 100 100")
-    await setup.fill(console, setup.Box((101, -60, 100), (101, -60, 100)), "oak_planks")
+    await setup.fill(console, Box((101, -60, 100), (101, -60, 100)), "oak_planks")
     sent.clear()
     run = await play(tmp_path, BUILDS, server=with_rcon(theirs, monkeypatch, allow_setup=True))
     assert run.transcript.final.status == "success", run.transcript.final.why
@@ -89,10 +90,10 @@ async def test_server_check_skips_what_it_may_not_try(theirs):
 
 
 async def test_server_check_reports_what_fails(theirs, monkeypatch):
-    cage = setup.Box((4, -60, -2), (8, -57, 2))
+    cage = Box((4, -60, -2), (8, -57, 2))
     async with setup.loaded(theirs[1], cage):
         await setup.fill(theirs[1], cage, "glass")
-        await setup.fill(theirs[1], setup.Box((6, -60, 0), (6, -59, 0)), "air")
+        await setup.fill(theirs[1], Box((6, -60, 0), (6, -59, 0)), "air")
     diagnosis, run = await check_server(with_rcon(theirs, monkeypatch, allow_setup=True), "0,-60,0", None, combat=False)
     states = {finding.name: finding.state for finding in diagnosis.findings}
     assert (diagnosis.ok, run.exit_status, states["walk"], states["chat"]) == (False, 1, "failed", "ok")
@@ -107,7 +108,7 @@ async def test_server_check_finds_melee_that_differs_from_the_simulators(tmp_pat
 
 async def test_no_ring_is_built_over_stored_items(theirs, monkeypatch):
     console, chest = theirs[1], (-6, -60, -5)  # in a wall
-    async with setup.loaded(console, box := setup.Box(chest, chest)):
+    async with setup.loaded(console, box := Box(chest, chest)):
         await setup.fill(console, box, "chest")
         await setup.stock(console, chest, 0, "diamond", 3)
         with pytest.raises(InputError, match=r"container at \[-6, -60, -5\], which holds 3 diamond"):

@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.places import Box
 from craftlab.js.install import node_environment
 from craftlab.server import docker, embedded, setup
 from craftlab.server.choice import ServerChoice
@@ -78,7 +79,7 @@ async def test_every_kind_starts_obeys_and_stops(kind, standins, tmp_path):
         listening = [c.laddr.ip for p in family for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
         assert listening == ["127.0.0.1", "127.0.0.1"]
         assert (server.kind, server.status.version) == (kind, "1.21.4")
-        box = setup.Box((3, -60, 3), (4, -59, 4))
+        box = Box((3, -60, 3), (4, -59, 4))
         async with setup.loaded(server.console, box):
             await setup.fill(server.console, box, "stone")
             assert await setup.block_is(server.console, box.high, "stone")

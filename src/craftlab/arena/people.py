@@ -11,8 +11,8 @@ from craftlab.arena.reset import Corner, kit_of
 from craftlab.arena.ring import HEADROOM
 from craftlab.arena.venue import Venue
 from craftlab.core.errors import CraftlabError
-from craftlab.server import players, setup
-from craftlab.server.setup import Point
+from craftlab.core.places import Point
+from craftlab.server import players
 
 COUNTDOWN = 3
 _LOOK_SECONDS = 0.5
@@ -32,7 +32,7 @@ class People:
 
     async def _is_here(self, name: str) -> bool:
         console = self._venue.console
-        mode, position = await players.game_mode(console, name), await setup.locate(console, name)
+        mode, position = await players.game_mode(console, name), await players.locate(console, name)
         if mode and position and name not in self._came_from and (world := await players.dimension(console, name)):
             self._came_from[name] = mode, world, position
         return bool(mode and position)
@@ -45,7 +45,7 @@ class People:
                     console = self._venue.console
                     if await self._is_here(name) and await players.game_mode(console, name) != "spectator":
                         await players.set_game_mode(console, name, "spectator")
-                        await setup.teleport(console, name, ring.to_world(0, HEADROOM, -ring.size / 2))
+                        await players.teleport(console, name, ring.to_world(0, HEADROOM, -ring.size / 2))
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def await_challengers(self, report: Callable[[str], None]) -> None:
@@ -71,7 +71,7 @@ class People:
         """From someone who left in it, and is back. Any other number of items may include their own."""
         console, pieces = self._venue.console, sum(bool(item) for item, _ in kit_of(self._venue.settings).values())
         if re.match(rf"Found {pieces} ", await console.run(f"clear {name} * 0")):
-            await setup.clear_inventory(console, name)
+            await players.clear_inventory(console, name)
         self._left_in_kit.discard(name)
 
     async def count_down(self, corners: Sequence[Corner]) -> None:
@@ -80,7 +80,7 @@ class People:
             await self.announce(str(left))
             await asyncio.sleep(1)
         for corner in corners:
-            await setup.teleport(self._venue.console, *corner)
+            await players.teleport(self._venue.console, *corner)
         for corner in corners:
             await players.set_game_mode(self._venue.console, corner.player, "adventure")
 
@@ -94,7 +94,7 @@ class People:
         with contextlib.suppress(CraftlabError):
             for name in kitted:
                 if await self._is_here(name):
-                    await setup.clear_inventory(self._venue.console, name)
+                    await players.clear_inventory(self._venue.console, name)
                     self._left_in_kit.discard(name)
             if self._challengers and outcome:
                 for name in self._challengers:
@@ -106,7 +106,7 @@ class People:
         await self.end_round(None)
         for name, (mode, world, position) in self._came_from.items():
             try:
-                await setup.teleport(self._venue.console, name, position, dimension=world)
+                await players.teleport(self._venue.console, name, position, dimension=world)
                 await players.set_game_mode(self._venue.console, name, mode)
             except CraftlabError:
                 log.warning(

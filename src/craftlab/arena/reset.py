@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from craftlab.arena.venue import Venue
 from craftlab.body.fighter import Senses
-from craftlab.body.messages import Point
 from craftlab.combat.gear import WEAPONS
 from craftlab.combat.settings import Settings
 from craftlab.core.errors import SystemFault
+from craftlab.core.places import Point
 from craftlab.core.waiting import TICK_SECONDS, eventually
-from craftlab.server import players, setup
+from craftlab.server import players
 
 FULL = 20
 RESPAWN_SECONDS, PERSON_RESPAWN_SECONDS, CONFIRM_SECONDS = 10, 120, 5
@@ -48,7 +48,7 @@ async def renew(venue: Venue, corners: Sequence[Corner], just_died: str | None =
     """
     console, settings = venue.console, venue.settings
     for corner in corners:
-        await setup.clear_inventory(console, corner.player)
+        await players.clear_inventory(console, corner.player)
         health = await players.number(console, corner.player, "Health")
         if health != 0 and (corner.player, health) != (just_died, FULL):
             await players.kill(console, corner.player)
@@ -59,7 +59,7 @@ async def renew(venue: Venue, corners: Sequence[Corner], just_died: str | None =
         is_bot = place < len(venue.bots)
         await _respawned(venue, corner.player, RESPAWN_SECONDS if is_bot else PERSON_RESPAWN_SECONDS)
         await players.set_game_mode(console, corner.player, "adventure" if is_bot else "spectator")
-        await setup.teleport(console, corner.player, corner.position, corner.yaw)
+        await players.teleport(console, corner.player, corner.position, corner.yaw)
         for slot, (item, enchantments) in kit_of(settings).items():
             if item:
                 await players.equip(console, corner.player, slot, players.stack(item, enchantments))
@@ -99,10 +99,10 @@ def _allowance(venue: Venue, seat: int) -> float:
 
 async def _console_flaw(venue: Venue, corners: Sequence[Corner], seat: int) -> str | None:
     player, console = corners[seat].player, venue.console
-    if not (position := await setup.locate(console, player)):
+    if not (position := await players.locate(console, player)):
         raise SystemFault(f"{player} left the server.")
     if math.dist(position, corners[seat].position) > _allowance(venue, seat):
-        await setup.teleport(console, *corners[seat])  # a person may have run off too early
+        await players.teleport(console, *corners[seat])  # a person may have run off too early
         return f"{player} is not in its corner"
     if [await players.number(console, player, path) for path in ("Health", "foodLevel")] != [FULL, FULL]:
         return f"{player} is hurt or hungry"

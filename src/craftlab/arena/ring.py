@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from craftlab.body.messages import Point
+from craftlab.core.places import Box, Cell, Point
 from craftlab.server import setup
 from craftlab.server.console import Console
-from craftlab.server.setup import Box, Cell
 
 WALL_HEIGHT, HEADROOM = 4, 6
 

@@ -14,7 +14,7 @@ from craftlab.arena.referee import MEDDLED, Referee
 from craftlab.arena.ring import Ring
 from craftlab.core.errors import CraftlabError, SystemFault
 from craftlab.core.waiting import TICK_SECONDS
-from craftlab.server import players, setup
+from craftlab.server import players
 from craftlab.server.console import Console
 
 DEATHS, KILLS = "craftlab_deaths", "craftlab_kills"
@@ -26,12 +26,12 @@ async def counting(console: Console) -> AsyncIterator[None]:
     """Deaths and kills, from none."""
     try:
         for objective, criterion in _CRITERIA.items():
-            await setup.start_objective(console, objective, criterion)
+            await players.start_objective(console, objective, criterion)
         yield
     finally:
         with contextlib.suppress(CraftlabError):
             for objective in _CRITERIA:
-                await setup.remove_objective(console, objective)
+                await players.remove_objective(console, objective)
 
 
 @dataclass
@@ -77,7 +77,7 @@ class UmpiredBout:
         return poses[0], poses[1]
 
     async def _pose(self, player: str) -> Pose:
-        position = await setup.locate(self.console, player)
+        position = await players.locate(self.console, player)
         rotation = await players.rotation(self.console, player)
         health = await players.number(self.console, player, "Health")
         if position is None or rotation is None or health is None:

@@ -11,14 +11,14 @@ from craftlab.body.fighter import FighterBot
 from craftlab.body.process import PROCESS_LOST, BodyFault, open_body
 from craftlab.combat.settings import Settings
 from craftlab.core.errors import CraftlabError, InputError
+from craftlab.core.places import Cell
 from craftlab.core.scratch import scratch_folder
 from craftlab.core.waiting import eventually
-from craftlab.server import setup
+from craftlab.server import gamerules, players, setup
 from craftlab.server.choice import ServerChoice
 from craftlab.server.console import Console
 from craftlab.server.folder import FLAT_LAYERS, FLOOR_Y
 from craftlab.server.running import Server, open_server
-from craftlab.server.setup import Cell
 
 OLDEST_PROTOCOL, OLDEST_VERSION = 769, "1.21.4"
 LEAVING_SECONDS = 3
@@ -119,7 +119,7 @@ class Venue:
         taken: list[str] = []
 
         async def free() -> bool:
-            taken[:] = [name for name in self._names or BOT_NAMES if await setup.locate(self.console, name)]
+            taken[:] = [name for name in self._names or BOT_NAMES if await players.locate(self.console, name)]
             return not taken
 
         if not await eventually(free, LEAVING_SECONDS):
@@ -130,14 +130,14 @@ class Venue:
 
     async def _set_rules(self) -> None:
         """Someone else's rules are only checked."""
-        found = await setup.survival_rules(self.console)
+        found = await gamerules.survival_rules(self.console)
         if self.ours:
             self._rules_before = self._rules_before or found
-            await setup.set_survival_rules(self.console, "normal", self.settings.regeneration)
+            await gamerules.set_survival_rules(self.console, "normal", self.settings.regeneration)
             if self._respawn_at_once:
                 if self._respawn_before is None:
-                    self._respawn_before = await setup.immediate_respawn(self.console)
-                await setup.set_immediate_respawn(self.console, True)
+                    self._respawn_before = await gamerules.immediate_respawn(self.console)
+                await gamerules.set_immediate_respawn(self.console, True)
         elif self._any_rules:
             return
         elif found[0] == "peaceful":
@@ -153,16 +153,16 @@ class Venue:
                 return
             if self._rules_before:
                 with contextlib.suppress(CraftlabError):
-                    await setup.set_survival_rules(self.console, *self._rules_before)
+                    await gamerules.set_survival_rules(self.console, *self._rules_before)
                     if self._respawn_before is not None:
-                        await setup.set_immediate_respawn(self.console, self._respawn_before)
+                        await gamerules.set_immediate_respawn(self.console, self._respawn_before)
             if self._ever_built:
                 await self._take_down()
 
     async def _take_down(self) -> None:
         try:
             for name in self._names:
-                await setup.clear_inventory(self.console, name)
+                await players.clear_inventory(self.console, name)
             await self.ring.take_down(self.console, FLAT_LAYERS[-1][2] if self.ours else None)
         except CraftlabError as fault:
             log.warning("The ring's walls around %s,%s,%s were not removed: %s", *self.ring.origin, fault)

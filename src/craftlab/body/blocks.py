@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 from craftlab.body.bot import Bot
-from craftlab.body.messages import Cell, Pile, Point
+from craftlab.body.messages import Pile
+from craftlab.core.places import Cell, Point
 from craftlab.core.records import Record
 
 STEP_SECONDS = 1.5

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from craftlab.body.chat import Pacer
-from craftlab.body.messages import BodyEvent, Column, Pile, Point, SignIn, View, Walk
+from craftlab.body.messages import BodyEvent, Column, Pile, SignIn, View, Walk
 from craftlab.body.process import PROCESS_LOST, Body, BodyFault
 from craftlab.core import paths
 from craftlab.core.destinations import Address
+from craftlab.core.places import Point
 from craftlab.core.players import require_player_name
 
 JOIN_SECONDS = 30

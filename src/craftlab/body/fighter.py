@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from craftlab.body.bot import Bot
-from craftlab.body.messages import Point
+from craftlab.core.places import Point
 from craftlab.core.records import Record
 
 

@@ -4,10 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
+from craftlab.core.places import Cell, Point
 from craftlab.core.records import Record
 
-Point = tuple[float, float, float]
-Cell = tuple[int, int, int]
 FULL_BREATH = 300
 Column = tuple[float, float]
 """x and z: the ground there, at whatever height it is."""

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from craftlab.body.bot import Bot
-from craftlab.body.messages import Cell
+from craftlab.core.places import Cell
 from craftlab.core.records import Record
 
 WINDOW_SECONDS = 10

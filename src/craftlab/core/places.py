@@ -1,6 +1,10 @@
-"""A place in the world, as a user types it."""
+"""Places in the world: a block's cell, a point, a box, and an origin as a user types it."""
 
+import itertools
+import math
 import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from craftlab.core.errors import InputError, shown
 
@@ -15,3 +19,41 @@ def read_origin(text: str) -> tuple[int, int, int]:
         raise InputError(f"--origin takes three whole numbers, such as 100,64,-200, not {shown(text)}.")
     x, y, z = (int(float(word)) for word in words)
     return x, y, z
+
+
+Cell = tuple[int, int, int]
+Point = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Box:
+    """Both corners are inside."""
+
+    low: Cell
+    high: Cell
+
+    @staticmethod
+    def around(cells: Iterable[Cell]) -> "Box":
+        xs, ys, zs = zip(*cells, strict=True)
+        return Box((min(xs), min(ys), min(zs)), (max(xs), max(ys), max(zs)))
+
+    def parts(self, side: int) -> Iterator["Box"]:
+        starts = (range(low, high + 1, side) for low, high in zip(self.low, self.high, strict=True))
+        for x, y, z in itertools.product(*starts):
+            far = (min(x + side - 1, self.high[0]), min(y + side - 1, self.high[1]), min(z + side - 1, self.high[2]))
+            yield Box((x, y, z), far)
+
+    def __contains__(self, cell: Cell) -> bool:
+        return all(low <= value <= high for low, value, high in zip(self.low, cell, self.high, strict=True))
+
+    def cells(self) -> Iterator[Cell]:
+        xs, ys, zs = (range(low, high + 1) for low, high in zip(self.low, self.high, strict=True))
+        return itertools.product(xs, ys, zs)
+
+    @property
+    def volume(self) -> int:
+        return math.prod(high - low + 1 for low, high in zip(self.low, self.high, strict=True))
+
+    def chunks(self) -> Iterator[tuple[int, int]]:
+        xs, zs = (range(self.low[i] >> 4, (self.high[i] >> 4) + 1) for i in (0, 2))
+        return itertools.product(xs, zs)

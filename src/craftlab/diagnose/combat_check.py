@@ -17,10 +17,10 @@ from craftlab.combat.rules.movement import SPRINT_ACCELERATION
 from craftlab.combat.settings import TICKS_PER_SECOND, Settings
 from craftlab.combat.tactics.planner import built_in
 from craftlab.core.errors import SystemFault
+from craftlab.core.places import Cell
 from craftlab.diagnose.findings import Finding
-from craftlab.server import players, setup
+from craftlab.server import players
 from craftlab.server.choice import ServerChoice
-from craftlab.server.setup import Cell
 
 NAMES = ("CheckA", "CheckB")
 SETTINGS = Settings(arena_size=10)
@@ -125,6 +125,6 @@ async def _live(venue: Venue, drill: Drill) -> Effect:
         lowest = min(lowest, theirs.health)
         knockback = (theirs.velocity[2], theirs.velocity[1]) if theirs.velocity else knockback
     await attacker.sync()
-    position = await setup.locate(venue.console, NAMES[0]) or (math.nan,) * 3
+    position = await players.locate(venue.console, NAMES[0]) or (math.nan,) * 3
     attribute = await players.movement_speed(venue.console, NAMES[0])
     return Effect(FULL_HEALTH - lowest, knockback, position[2] - corners[0].position[2], attribute)

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
-from craftlab.body.messages import Cell, Point
 from craftlab.core.errors import InputError
+from craftlab.core.places import Cell, Point
 from craftlab.core.records import LineWriter, Record, read_lines
 from craftlab.npc.memory import Deed
 from craftlab.npc.models.exchange import Reply, Request, Spend

@@ -1,7 +1,8 @@
 """What tools make sure of before they act. A refusal is raised as `Stop`."""
 
-from craftlab.body.messages import Cell, Point, SeenPlayer, View
+from craftlab.body.messages import SeenPlayer, View
 from craftlab.core.errors import suggest
+from craftlab.core.places import Cell, Point
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import cell_of
 from craftlab.npc.results import Stop, blocked, invalid

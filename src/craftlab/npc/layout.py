@@ -5,11 +5,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from craftlab.body.messages import Cell
 from craftlab.core.errors import InputError
 from craftlab.core.mistakes import mistakes
+from craftlab.core.places import Box, Cell
 from craftlab.npc.scenario import Scenario
-from craftlab.server.setup import Box
 
 _ANCHORED_RULES = {"near": "position", "block": "at", "built": "at", "stored": "at"}
 """The key that holds each one's position."""

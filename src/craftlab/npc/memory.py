@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from craftlab.body.messages import Point
+from craftlab.core.places import Point
 from craftlab.core.records import Record
 
 MAX_NOTES = 200

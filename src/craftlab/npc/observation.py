@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from craftlab.body.messages import FULL_BREATH, Cell, Point
+from craftlab.body.messages import FULL_BREATH
+from craftlab.core.places import Cell, Point
 from craftlab.core.records import Record
 from craftlab.npc.memory import Deed, Line
 from craftlab.npc.results import Result

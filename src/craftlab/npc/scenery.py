@@ -2,17 +2,16 @@
 
 import asyncio
 
-from craftlab.body.messages import Cell
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.places import Box, Cell
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.checks.world import BlockRule, BuiltRule, StoredRule
 from craftlab.npc.geometry import cell_of
 from craftlab.npc.stage import Stage
 from craftlab.npc.world import Blocks
-from craftlab.server import setup
+from craftlab.server import gamerules, setup
 from craftlab.server.console import Console
 from craftlab.server.folder import FLAT_LAYERS, FLOOR_Y
-from craftlab.server.setup import Box
 
 _CLEAR_MARGIN = 8
 
@@ -23,7 +22,7 @@ async def build(stage: Stage, console: Console) -> None:
     if stage.server.folder and not stage.server.child:
         await _reset(console, _area(stage), {"item", *(mob.mob for mob in world.mobs)})
     if stage.server.folder:
-        await setup.set_conditions(console, world.difficulty, world.time)
+        await gamerules.set_conditions(console, world.difficulty, world.time)
     else:
         boxes = [box for blocks in world.blocks for box, _ in _fills(stage, blocks)]
         boxes += [stage.frame.box(Box(chest.at, chest.at)) for chest in world.chests]

@@ -2,14 +2,14 @@
 
 import asyncio
 
-from craftlab.body.messages import Cell, View
+from craftlab.body.messages import View
+from craftlab.core.places import Box, Cell
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.checks.world import BlockRule, BuiltRule, StoredRule
 from craftlab.npc.events import ActorState, BlockState, ChestState, Snapshot
 from craftlab.npc.piles import counted
 from craftlab.npc.stage import Stage
 from craftlab.server import setup
-from craftlab.server.setup import Box
 
 
 async def take_snapshot(stage: Stage) -> Snapshot:

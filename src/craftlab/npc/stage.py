@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from craftlab.body.catalog import Catalog
-from craftlab.body.messages import Cell
 from craftlab.body.process import Body
+from craftlab.core.places import Box, Cell
 from craftlab.npc.actor import Actor
 from craftlab.npc.dialogue import Dialogue
 from craftlab.npc.events import Ended, Ending, EventLog
@@ -14,7 +14,6 @@ from craftlab.npc.geometry import Frame
 from craftlab.npc.schedule import Schedule
 from craftlab.npc.society.market import Market
 from craftlab.server.running import Server
-from craftlab.server.setup import Box
 
 if TYPE_CHECKING:
     from craftlab.npc.scenario import Scenario

@@ -5,6 +5,7 @@ import math
 
 from craftlab.body.messages import BodyEvent, Died
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.places import Box
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc import scenery
 from craftlab.npc.actor import Actor
@@ -16,7 +17,6 @@ from craftlab.npc.stage import Stage
 from craftlab.server import players, setup
 from craftlab.server.console import Console
 from craftlab.server.running import Server
-from craftlab.server.setup import Box
 
 _CONFIRM_SECONDS = 20
 _STRONGEST_HUNGER = 256
@@ -112,19 +112,19 @@ async def _place(actor: Actor, console: Console) -> None:
     wanted = stage.scenario.actors[actor.name].inventory
     if stage.scenario.world.terrain == "hills":
         async with setup.loaded(console, Box(cell_of(start), cell_of(start))):
-            await setup.teleport_to_surface(console, player, start[0], start[2])
-        start = await setup.locate(console, player) or start
+            await players.teleport_to_surface(console, player, start[0], start[2])
+        start = await players.locate(console, player) or start
     else:
-        await setup.teleport(console, player, start)
+        await players.teleport(console, player, start)
     if stage.server.folder:
-        await setup.clear_inventory(console, player)
+        await players.clear_inventory(console, player)
         held = {}
     else:  # on someone's own server, what a player holds is never destroyed
         await asyncio.sleep(4 * TICK_SECONDS)
         held = (await actor.bot.view()).inventory
     for item, count in wanted.items():
         if count > held.get(item, 0):
-            await setup.give(console, player, item, count - held.get(item, 0))
+            await players.give(console, player, item, count - held.get(item, 0))
 
     async def in_place() -> bool:
         view = await actor.bot.view()

@@ -1,13 +1,15 @@
-"""Vanilla commands for fighters and their audience: who is there, how they are, and what they hold."""
+"""Vanilla commands for players: where and how they are, what they hold, and their scores."""
 
 import json
 import re
 from collections.abc import Mapping
 
 from craftlab.core.errors import SystemFault
+from craftlab.core.places import Point
 from craftlab.core.players import require_player_name
+from craftlab.core.waiting import eventually
+from craftlab.server.commands import LOAD_SECONDS, expect, point_words, resource
 from craftlab.server.console import Console
-from craftlab.server.setup import expect, resource
 
 GAME_MODES = ("survival", "creative", "adventure", "spectator")
 
@@ -90,3 +92,48 @@ async def kill(console: Console, player: str) -> None:
 async def show_title(console: Console, player: str, text: str, *, small: bool = False) -> None:
     place = "actionbar" if small else "title"
     await console.run(f"title {require_player_name(player)} {place} {json.dumps(text, ensure_ascii=False)}")
+
+
+async def start_objective(console: Console, name: str, criterion: str) -> None:
+    """On the scoreboard, with no scores, also if it was there before."""
+    await remove_objective(console, name)
+    await expect(console, f"scoreboard objectives add {name} {criterion}", "Created new objective")
+
+
+async def remove_objective(console: Console, name: str) -> None:
+    await console.run(f"scoreboard objectives remove {name}")
+
+
+async def teleport(console: Console, player: str, to: Point, yaw: float = 0, dimension: str = "") -> None:
+    """To the Overworld, unless a dimension is named."""
+    where = dimension and f"execute in {dimension} run "
+    await expect(console, f"{where}tp {require_player_name(player)} {point_words(to)} {round(yaw)} 0", "Teleported")
+
+
+async def teleport_to_surface(console: Console, player: str, x: float, z: float) -> None:
+    """Onto the highest block there that is not leaves. The chunk must be loaded."""
+    over = f"execute positioned {point_words((x, 0, z))} positioned over motion_blocking_no_leaves"
+
+    async def is_moved() -> bool:  # while the chunk is still loading, the command does nothing
+        return "Teleported" in await console.run(f"{over} run tp {require_player_name(player)} ~ ~ ~ 0 0")
+
+    if not await eventually(is_moved, LOAD_SECONDS):
+        raise SystemFault(f"The server did not put {player} on the surface. That takes Minecraft 1.19.4 or newer.")
+
+
+async def clear_inventory(console: Console, player: str) -> None:
+    await console.run(f"clear {require_player_name(player)}")
+
+
+async def give(console: Console, player: str, item: str, count: int) -> None:
+    await expect(console, f"give {require_player_name(player)} {resource(item)} {count}", "Gave")
+
+
+async def kick(console: Console, player: str) -> None:
+    await console.run(f"kick {require_player_name(player)}")
+
+
+async def locate(console: Console, player: str) -> Point | None:
+    reply = await console.run(f"data get entity {require_player_name(player)} Pos")
+    found = re.search(r"\[([-\d.E]+)d, ([-\d.E]+)d, ([-\d.E]+)d\]", reply)
+    return (float(found[1]), float(found[2]), float(found[3])) if found else None

@@ -19,9 +19,9 @@ from craftlab.server import docker, embedded, jar
 from craftlab.server.choice import ServerChoice
 from craftlab.server.console import Console
 from craftlab.server.folder import add_to_allow_list
+from craftlab.server.gamerules import set_rules
 from craftlab.server.kept import read_kept
 from craftlab.server.launch import Launched
-from craftlab.server.setup import set_rules
 from craftlab.server.status import Status, ping
 
 _LAUNCHERS = {"embedded": embedded.launch, "jar": jar.launch, "docker": docker.launch}

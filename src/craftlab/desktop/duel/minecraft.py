@@ -10,13 +10,14 @@ from collections.abc import AsyncIterator
 
 from craftlab.core.destinations import Address, require_private
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.places import Box
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.desktop.duel.referee import Corner, Pose, Referee
-from craftlab.server import players, setup
+from craftlab.server import gamerules, players, setup
+from craftlab.server.commands import resource
 from craftlab.server.console import Console
 from craftlab.server.folder import FLOOR_Y
 from craftlab.server.kept import read_kept
-from craftlab.server.setup import Box
 
 MIDDLE = (0.5, FLOOR_Y, 48.5)
 """Away from where players spawn, and from the arena's ring."""
@@ -66,8 +67,8 @@ class _Referee:
         self._rules_before: tuple[str, bool] | None = None
 
     async def set_up(self) -> None:
-        self._rules_before = await setup.survival_rules(self._console)
-        await setup.set_survival_rules(self._console, "normal", regeneration=False)
+        self._rules_before = await gamerules.survival_rules(self._console)
+        await gamerules.set_survival_rules(self._console, "normal", regeneration=False)
         async with setup.loaded(self._console, _square(_WALL)):
             await setup.fill(self._console, _square(_WALL), "air")
             for wall in _walls():
@@ -77,7 +78,7 @@ class _Referee:
         try:
             with contextlib.suppress(SystemFault):
                 if self._rules_before:
-                    await setup.set_survival_rules(self._console, *self._rules_before)
+                    await gamerules.set_survival_rules(self._console, *self._rules_before)
                     for player, mode in self._modes_before.items():
                         await players.clear_effects(self._console, player)
                         await players.set_game_mode(self._console, player, mode)
@@ -99,8 +100,8 @@ class _Referee:
             if player not in self._modes_before:
                 self._modes_before[player] = await players.game_mode(self._console, player) or "survival"
             await players.set_game_mode(self._console, player, "adventure")  # or a miss would dig
-            await setup.clear_inventory(self._console, player)
-            await players.equip(self._console, player, "weapon.mainhand", setup.resource("wooden_sword"))
+            await players.clear_inventory(self._console, player)
+            await players.equip(self._console, player, "weapon.mainhand", resource("wooden_sword"))
             await self._place(player, corner)
         await self._confirm(corners)
         for player in corners:
@@ -116,7 +117,7 @@ class _Referee:
     async def _place(self, player: str, corner: Corner) -> None:
         await players.give_effect(self._console, player, "instant_health", 1, level=4)
         await players.give_effect(self._console, player, "saturation", 1, level=_FULL)  # the hungry cannot sprint
-        await setup.teleport(
+        await players.teleport(
             self._console, player, (MIDDLE[0] + corner[0], MIDDLE[1], MIDDLE[2] + corner[1]), corner[2]
         )
 
@@ -141,7 +142,7 @@ class _Referee:
         return poses
 
     async def _pose(self, player: str) -> Pose:
-        position = await setup.locate(self._console, player)
+        position = await players.locate(self._console, player)
         rotation = await players.rotation(self._console, player)
         health = await players.number(self._console, player, "Health")
         if position is None or rotation is None or health is None:

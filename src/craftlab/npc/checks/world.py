@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from craftlab.body.messages import Cell
+from craftlab.core.places import Cell
 from craftlab.npc.blueprint import Blueprint
 from craftlab.npc.checks.base import UNREAD, Anchored, FinalRule
 from craftlab.npc.events import Snapshot

@@ -9,9 +9,9 @@ from collections.abc import Collection, Coroutine, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from craftlab.body.messages import Cell
 from craftlab.core.errors import InputError, shown
 from craftlab.core.mistakes import as_input_error
+from craftlab.core.places import Cell
 from craftlab.core.signals import run_interruptibly
 from craftlab.npc.casting import with_model
 from craftlab.npc.checks.base import Events

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 
 from craftlab.body.bot import Bot
 from craftlab.body.chat import to_speech
-from craftlab.body.messages import Point
 from craftlab.body.process import Body, open_body
+from craftlab.core.places import Point
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc.events import PlayerSpoke, Stepped
 from craftlab.npc.replaying.order import RecordedOrder, Take
 from craftlab.npc.stage import Stage
-from craftlab.server import setup
+from craftlab.server import players
 
 _HEARD_SECONDS = 5
 _OUT_OF_SIGHT = (0, 0, 200)
@@ -71,7 +71,7 @@ class Puppets:
                 await server.admit([name])
                 self._bots[name] = Bot(await self._body, name)
                 await self._bots[name].join(server.address, server.status.protocol)
-            await setup.teleport(server.console, name, stage.frame.to_world(place), yaw)
+            await players.teleport(server.console, name, stage.frame.to_world(place), yaw)
             self._places[name] = place
             await self._bots[name].sync()
             await asyncio.sleep(4 * TICK_SECONDS)
@@ -80,5 +80,5 @@ class Puppets:
         async with self._moving:
             if self._bots.pop(name, None) and stage.server.console:
                 del self._places[name]
-                await setup.kick(stage.server.console, name)
+                await players.kick(stage.server.console, name)
                 await asyncio.sleep(4 * TICK_SECONDS)

@@ -5,7 +5,8 @@ import contextlib
 import math
 import time
 
-from craftlab.body.messages import Point, View
+from craftlab.body.messages import View
+from craftlab.core.places import Point
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import (
     distance,

@@ -4,8 +4,9 @@ import asyncio
 import contextlib
 import math
 
-from craftlab.body.messages import Point, View
+from craftlab.body.messages import View
 from craftlab.body.process import BodyFault
+from craftlab.core.places import Point
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.actor import Actor
 from craftlab.npc.events import Traded

@@ -5,8 +5,9 @@ import collections
 import contextlib
 from collections.abc import Callable, Iterable
 
-from craftlab.body.messages import BodyEvent, Collected, Pile, Point, View
+from craftlab.body.messages import BodyEvent, Collected, Pile, View
 from craftlab.body.process import BodyFault
+from craftlab.core.places import Point
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.cancelling import watched

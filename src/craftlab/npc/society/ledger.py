@@ -4,7 +4,7 @@ import collections
 
 from pydantic import Field
 
-from craftlab.body.messages import Point
+from craftlab.core.places import Point
 from craftlab.core.records import Record
 
 

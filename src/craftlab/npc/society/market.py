@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from craftlab.body.messages import Point
+from craftlab.core.places import Point
 from craftlab.core.waiting import eventually
 from craftlab.npc.events import EventLog, Offered, Source, Traded
 from craftlab.npc.results import Stop, blocked

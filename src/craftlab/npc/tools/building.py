@@ -7,9 +7,9 @@ from typing import Self
 
 from pydantic import model_validator
 
-from craftlab.body.messages import Cell
 from craftlab.core.errors import suggest
 from craftlab.core.mistakes import Written
+from craftlab.core.places import Box, Cell
 from craftlab.npc.actor import Actor
 from craftlab.npc.blueprint import item_for
 from craftlab.npc.guards import find_cell, require_work_area, where
@@ -24,7 +24,6 @@ from craftlab.npc.work.ground import widened
 from craftlab.npc.work.handling import dig
 from craftlab.npc.work.hands import material, put_block, survey
 from craftlab.npc.work.masonry import ARRIVAL, MARGIN, Site
-from craftlab.server.setup import Box
 
 _TRIES = 3
 _PATIENCE_SECONDS = 3

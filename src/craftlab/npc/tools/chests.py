@@ -6,9 +6,9 @@ from typing import Self
 from pydantic import JsonValue, model_validator
 
 from craftlab.body import blocks
-from craftlab.body.messages import Cell
 from craftlab.body.windows import Handled, Move
 from craftlab.core.mistakes import Written
+from craftlab.core.places import Box, Cell
 from craftlab.npc.actor import Actor
 from craftlab.npc.guards import find_cell, require_held, require_work_area, where
 from craftlab.npc.names import Count, Deadline, ItemName, PlaceName, Position, require_one
@@ -19,7 +19,6 @@ from craftlab.npc.walking import come_within_sight
 from craftlab.npc.wording import in_words, sentences
 from craftlab.npc.work import handling, stations
 from craftlab.npc.work.ground import moved, widened
-from craftlab.server.setup import Box
 
 CHEST = "chest"
 _CODES = "missing_item not_found cannot_open disturbed unknown_place outside_work_area no_path"

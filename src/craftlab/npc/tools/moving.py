@@ -6,9 +6,10 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from craftlab.body.messages import Column, Point, View
+from craftlab.body.messages import Column, View
 from craftlab.body.process import BodyFault
 from craftlab.core.mistakes import Written
+from craftlab.core.places import Point
 from craftlab.core.waiting import eventually
 from craftlab.npc import walking
 from craftlab.npc.actor import Actor
@@ -19,7 +20,7 @@ from craftlab.npc.names import MAX_SECONDS, PersonName, PlaceName, Spot, require
 from craftlab.npc.results import Result, blocked, done, transient
 from craftlab.npc.tools.base import tool
 from craftlab.npc.walking import time_for, walk_result
-from craftlab.server.setup import locate
+from craftlab.server.players import locate
 
 _CONFIRM_SECONDS = 3
 _AGREED_BLOCKS = 0.15

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 from pydantic import Field, JsonValue
 
-from craftlab.body.messages import Cell
 from craftlab.core.mistakes import Written
+from craftlab.core.places import Cell
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.actor import Actor
 from craftlab.npc.guards import require_work_area, where

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 from pydantic import field_validator, model_validator
 
 from craftlab.body import blocks
-from craftlab.body.messages import Cell
 from craftlab.core.mistakes import Written
+from craftlab.core.places import Box, Cell
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.guards import find_cell, where
@@ -21,7 +21,6 @@ from craftlab.npc.work.ground import UP, widened
 from craftlab.npc.work.handling import SEARCH_BLOCKS, nearest, reach
 from craftlab.npc.work.hands import survey
 from craftlab.npc.work.materials import blocks_called
-from craftlab.server.setup import Box
 
 _SWITCH = re.compile(r"lever|\w+_(door|trapdoor|fence_gate)")
 _NEAR_PLACE = 2

@@ -5,10 +5,9 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from craftlab.body.messages import Cell, Point
+from craftlab.core.places import Box, Cell, Point
 from craftlab.npc.geometry import cell_of
 from craftlab.npc.work.materials import UNKNOWN, Material
-from craftlab.server.setup import Box
 
 EYE_HEIGHT = 1.62
 REACH = 4.5

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable
 
 from craftlab.body import blocks
-from craftlab.body.messages import Cell, Point
+from craftlab.core.places import Box, Cell, Point
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import flat_distance
 from craftlab.npc.guards import require_held, require_work_area, where
@@ -19,7 +19,6 @@ from craftlab.npc.work.ground import DOWN, REACH, SIDEWAYS, Ground, above, body_
 from craftlab.npc.work.hands import missing_tool, put_block, survey
 from craftlab.npc.work.materials import UNKNOWN
 from craftlab.npc.work.quarry import Quarry
-from craftlab.server.setup import Box
 
 CODES = "no_path no_room missing_item missing_tool outside_work_area refused"
 SEARCH_BLOCKS = 48

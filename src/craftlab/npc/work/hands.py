@@ -4,7 +4,8 @@ import collections
 from collections.abc import Callable
 
 from craftlab.body import blocks
-from craftlab.body.messages import Cell, Pile
+from craftlab.body.messages import Pile
+from craftlab.core.places import Box, Cell
 from craftlab.npc.actor import Actor
 from craftlab.npc.cancelling import heard_out
 from craftlab.npc.guards import require_work_area, where
@@ -12,7 +13,6 @@ from craftlab.npc.piles import counted
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.work.ground import SIDEWAYS, UP, Ground, moved
 from craftlab.npc.work.materials import UNKNOWN, Material, materials
-from craftlab.server.setup import Box
 
 _TALL_PLANTS = ("sunflower", "lilac", "rose_bush", "peony", "tall_grass", "large_fern", "pitcher_plant")
 

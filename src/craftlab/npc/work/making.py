@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Callable, Mapping
 
 from craftlab.body import windows
-from craftlab.body.messages import Cell, View
+from craftlab.body.messages import View
 from craftlab.body.process import BodyFault
+from craftlab.core.places import Cell
 from craftlab.npc.actor import Actor
 from craftlab.npc.cancelling import heard_out
 from craftlab.npc.guards import where

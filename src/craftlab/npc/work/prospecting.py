@@ -4,7 +4,8 @@ import asyncio
 import math
 
 from craftlab.body import blocks
-from craftlab.body.messages import Cell, Point, View
+from craftlab.body.messages import View
+from craftlab.core.places import Box, Cell, Point
 from craftlab.npc.geometry import cell_of, flat_distance
 from craftlab.npc.guards import where
 from craftlab.npc.results import Stop, blocked
@@ -15,7 +16,6 @@ from craftlab.npc.work.ground import Ground, above, feet_in, widened
 from craftlab.npc.work.handling import SEARCH_BLOCKS
 from craftlab.npc.work.hands import survey
 from craftlab.npc.work.quarry import Quarry
-from craftlab.server.setup import Box
 
 _AT_HAND = 4
 _PLANNED = 12

@@ -8,7 +8,8 @@ import time
 from collections.abc import Sequence
 
 from craftlab.body import blocks
-from craftlab.body.messages import Cell, Pile, Point, View
+from craftlab.body.messages import Pile, View
+from craftlab.core.places import Box, Cell, Point
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.geometry import cell_of, flat_distance
@@ -19,7 +20,6 @@ from craftlab.npc.work import routes
 from craftlab.npc.work.claims import shared, working_on
 from craftlab.npc.work.ground import Ground, above, body_of, feet_in, widened
 from craftlab.npc.work.hands import break_block, survey
-from craftlab.server.setup import Box
 
 _MARGIN = 7
 _STEPPED = 2

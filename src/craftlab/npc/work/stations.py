@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable, Sequence
 
 from craftlab.body import windows
-from craftlab.body.messages import Cell
 from craftlab.body.process import BodyFault
 from craftlab.body.windows import Handled, Move
+from craftlab.core.places import Cell
 from craftlab.core.waiting import eventually
 from craftlab.npc.actor import Actor
 from craftlab.npc.cancelling import heard_out
