@@ -42,11 +42,13 @@ def kill_tree(pid: int) -> None:
                 process.kill()
 
 
-def _kill_orphans(process: asyncio.subprocess.Process) -> None:
-    """Those of a child that was killed are still in its group. A living process with its id would be a stranger."""
-    if sys.platform != "win32" and (process.returncode or 0) < 0 and not psutil.pid_exists(process.pid):
-        with contextlib.suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
+def kill_orphans(child: asyncio.subprocess.Process | subprocess.Popen[bytes]) -> None:
+    """Those of a child that was killed are still in its session. A living process with its id would be a stranger."""
+    if sys.platform != "win32" and (child.returncode or 0) < 0 and not psutil.pid_exists(child.pid):
+        for pid in psutil.pids():
+            with contextlib.suppress(OSError):
+                if os.getsid(pid) == child.pid:
+                    os.kill(pid, signal.SIGKILL)
 
 
 class Child:
@@ -122,5 +124,5 @@ async def child_process(
                 kill_tree(process.pid)
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(process.wait(), 2)
-            _kill_orphans(process)
+            kill_orphans(process)
             draining.cancel()

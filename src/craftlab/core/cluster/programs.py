@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
-from craftlab.core.children import own_group
+from craftlab.core.children import kill_orphans, own_group
 
 
 class Program(NamedTuple):
@@ -35,3 +35,4 @@ def started(module: str, environment: dict[str, str]) -> Iterator[Program]:
                 with contextlib.suppress(OSError):  # it has died, with something still to be sent
                     child.stdin.close()
                 child.wait()
+                kill_orphans(child)

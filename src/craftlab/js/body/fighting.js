@@ -1,6 +1,7 @@
 // A fighter's connection. Its physics is not Mineflayer's: each tick, this reports what the server has sent, and
 // writes the packets that it is given in the order in which the game's client does.
 const { TICK_MS, sleepUntil, typicalPhase } = require("../clock");
+const { DIG, FLAG, SLOT, STATUS } = require("../game");
 const { playerInView } = require("./crew");
 const { roundTrip } = require("./sync");
 const { yawOf } = require("./view");
@@ -20,9 +21,8 @@ const { yawOf } = require("./view");
  * @property {number} pitch
  */
 
-const [ATTACK, MAIN_HAND, OFF_HAND, RELEASE_ITEM, DEATH] = [1, 0, 1, 5, 3];
-const [CROUCHING_FLAG, SPRINTING_FLAG, USING_FLAG] = [2, 8, 1];
-const WORN_SLOTS = [45, 5, 6, 7, 8];
+const [ATTACK, MAIN_HAND, OFF_HAND, USING_FLAG] = [1, 0, 1, 1];
+const WORN_SLOTS = [SLOT.offHand, ...[0, 1, 2, 3].map((piece) => SLOT.armour + piece)];
 const MOVES = ["rel_entity_move", "entity_move_look", "entity_look", "sync_entity_position", "entity_teleport"];
 // A tick that coincided with the server's would reach it now before and now after, and so waste a swing's charge.
 const AFTER_SERVER_TICK_MS = 15;
@@ -78,7 +78,7 @@ class Fighter {
       this.news.opponentSwung ||= entityId === this.opponentId && animation === MAIN_HAND;
     });
     on("entity_status", ({ entityId, entityStatus }) => {
-      this.news.opponentDied ||= entityId === this.opponentId && entityStatus === DEATH;
+      this.news.opponentDied ||= entityId === this.opponentId && entityStatus === STATUS.death;
     });
     for (const name of MOVES) {
       on(name, ({ entityId, onGround }) => entityId === this.opponentId && this.grounded.set(entityId, onGround));
@@ -101,7 +101,7 @@ class Fighter {
     const { client, sent } = this;
     const { yaw, pitch } = act;
     if (sent.usingItem && !act.using_item) {
-      client.write("block_dig", { status: RELEASE_ITEM, location: { x: 0, y: 0, z: 0 }, face: 0, sequence: 0 });
+      client.write("block_dig", { status: DIG.release, location: { x: 0, y: 0, z: 0 }, face: 0, sequence: 0 });
     }
     // The swing resets the charge, so it must follow the attack. Both are judged on the last tick's movement.
     if (act.attacked) this.attack(act.keys.shift);
@@ -151,7 +151,7 @@ class Fighter {
       food: bot.food,
       hurt: news.hurt,
       velocity: news.velocity,
-      sprinting: Boolean(data(bot.entity, "shared_flags") & SPRINTING_FLAG),
+      sprinting: Boolean(data(bot.entity, "shared_flags") & FLAG.sprinting),
       shield_ready: worn[0]?.name === "shield" && this.sensedAt >= this.shieldAt,
       kit: [held, ...worn].map((item) => item?.name ?? null),
       meddled: news.meddled,
@@ -163,8 +163,8 @@ class Fighter {
             yaw: yawOf(other),
             on_ground: this.grounded.get(other.id) ?? true,
             health: data(other, "health", 1),
-            sprinting: Boolean(data(other, "shared_flags") & SPRINTING_FLAG),
-            crouching: Boolean(data(other, "shared_flags") & CROUCHING_FLAG),
+            sprinting: Boolean(data(other, "shared_flags") & FLAG.sprinting),
+            crouching: Boolean(data(other, "shared_flags") & FLAG.crouching),
             using_item: Boolean(data(other, "living_entity_flags") & USING_FLAG),
             swung: news.opponentSwung,
             hurt: news.opponentHurt,

@@ -1,9 +1,8 @@
 // Being hurt, dying and respawning. As in vanilla, a player hears of its health only at the end of the tick.
 // The packet that asks to respawn also asks for statistics, of which there are none.
+const { STATUS } = require("../../game");
 const { showDamage } = require("../survival/harm");
 const { translated } = require("../text");
-
-const DEATH_ANIMATION = 3;
 
 /** @type {import("../types").Plugin} */
 module.exports = {
@@ -25,7 +24,7 @@ module.exports = {
       if (obituary === "death.attack.player") serv.count("playerKillCount", names[0]);
       const message = translated(obituary, player.username, ...names);
       player._client.write("death_combat_event", { playerId: player.id, message });
-      serv.tellViewers(player, "entity_status", { entityId: player.id, entityStatus: DEATH_ANIMATION });
+      serv.tellViewers(player, "entity_status", { entityId: player.id, entityStatus: STATUS.death });
       serv.tellAll(message);
       for (const item of serv.rules.keepInventory ? [] : player.empty()) player.throwStack(item);
     };

@@ -1,12 +1,12 @@
 // Difficulty, food and natural regeneration. A player is told of its health at the end of a tick in which it changed.
+const { FULL_FOOD, FULL_HEALTH } = require("../../game");
 const { showDamage } = require("../survival/harm");
 const { Refusal } = require("./commands");
 
 /** @typedef {import("../types").Player} Player */
 
-const FULL = 20;
 /** @type {Record<string, number>} The health at which starving stops. */
-const STARVED = { peaceful: FULL, easy: 10, normal: 1, hard: 0 };
+const STARVED = { peaceful: FULL_HEALTH, easy: 10, normal: 1, hard: 0 };
 const EXHAUSTION = { sprintedBlock: 0.1, jump: 0.05, sprintJump: 0.2, most: 40 };
 
 /** @param {string} word */
@@ -38,7 +38,7 @@ module.exports = {
       };
       /** @param {number} exhaustion */
       const heal = (exhaustion) => {
-        player.health = Math.min(player.health + exhaustion / 6, FULL);
+        player.health = Math.min(player.health + exhaustion / 6, FULL_HEALTH);
         player.exhaust(exhaustion);
       };
       if (player.exhaustion > 4) {
@@ -46,8 +46,8 @@ module.exports = {
         if (player.foodSaturation > 0) player.foodSaturation = Math.max(player.foodSaturation - 1, 0);
         else if (difficulty !== "peaceful") player.food = Math.max(player.food - 1, 0);
       }
-      const healing = serv.rules.naturalRegeneration && player.health < FULL;
-      if (healing && player.food === FULL && player.foodSaturation > 0) {
+      const healing = serv.rules.naturalRegeneration && player.health < FULL_HEALTH;
+      if (healing && player.food === FULL_FOOD && player.foodSaturation > 0) {
         if (due(10)) heal(Math.min(player.foodSaturation, 6));
       } else if (healing && player.food >= 18) {
         if (due(80)) heal(6);
@@ -58,10 +58,10 @@ module.exports = {
         }
       } else player.foodTimer = 0;
       if (healing && difficulty === "peaceful" && serv.tickCount % 20 === 0) {
-        player.health = Math.min(player.health + 1, FULL);
+        player.health = Math.min(player.health + 1, FULL_HEALTH);
       }
       if (serv.rules.naturalRegeneration && difficulty === "peaceful" && serv.tickCount % 10 === 0) {
-        player.food = Math.min(player.food + 1, FULL);
+        player.food = Math.min(player.food + 1, FULL_FOOD);
       }
     }
 
@@ -72,7 +72,7 @@ module.exports = {
   },
 
   player(player) {
-    const reset = () => Object.assign(player, { food: FULL, foodSaturation: 5, exhaustion: 0, foodTimer: 0 });
+    const reset = () => Object.assign(player, { food: FULL_FOOD, foodSaturation: 5, exhaustion: 0, foodTimer: 0 });
     reset();
     player.on("respawned", reset);
 

@@ -1,5 +1,6 @@
 // Joining and leaving. A player is in `serv.players`, and so is sent other players' packets, only once logged in.
 const { Vec3 } = require("vec3");
+const { FULL_HEALTH } = require("../../game");
 const { translated } = require("../text");
 
 /** @typedef {import("../types").Player} Player */
@@ -40,7 +41,7 @@ module.exports = {
     const client = player._client;
     Object.assign(player, { username: client.username, uuid: client.uuid, spawnPoint: serv.spawnPoint });
     Object.assign(player, { entityType: serv.registry.entitiesByName.player.id, yaw: 0, pitch: 0 });
-    Object.assign(player, { health: 20, position: serv.spawnPoint.clone() });
+    Object.assign(player, { health: FULL_HEALTH, position: serv.spawnPoint.clone() });
 
     /** @param {string} key */
     const announce = (key) => serv.tellAll(translated(key, player.username));
@@ -79,7 +80,7 @@ module.exports = {
       client.write("game_state_change", { reason: "level_chunks_load_start", gameMode: 0 });
       serv.sendTime([player]);
       player.sendInventory();
-      player.health = 20;
+      player.health = FULL_HEALTH;
       player.sendVitals(); // Mineflayer takes this as the moment it has spawned
       await player.resendView();
     };
