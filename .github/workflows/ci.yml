@@ -6,7 +6,9 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm
+    container:
+      image: python:3.11-bookworm
+      options: --privileged  # the tests of a full disk mount one, in a namespace of their own
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
