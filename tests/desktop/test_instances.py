@@ -11,7 +11,9 @@ from craftlab.core.controls import Action
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.desktop import backends, displays, keys
 from craftlab.desktop.calibration import Calibration
+from craftlab.desktop.plan import Plan
 from craftlab.desktop.supervision.client import connect
+from craftlab.desktop.supervision.instances import capabilities_of
 from craftlab.desktop.supervision.messages import DESKTOP, StartRecording
 from craftlab.diagnose import desktop_checks
 from craftlab.episodes import records
@@ -161,6 +163,13 @@ def test_bad_options_are_refused(options, words):
     require_programs("luanti")
     assert words in report("desktop", "up", *options, status=2)["error"]
     assert report("desktop", "status", status=1) == {"running": False}
+
+
+def test_a_library_that_capture_lacks_is_named_before_a_client_starts(monkeypatch):
+    monkeypatch.setattr("ctypes.util.find_library", lambda name: None if name == "xcb-render" else name)
+    for check in (lambda: capabilities_of(Plan(display="x11")), desktop_checks.checks()["XCB, for --capture x11"]):
+        with pytest.raises(InputError, match=r"install libxcb-render0\.$"):
+            check()
 
 
 def test_doctor_flags_software_rendering_and_what_has_met_only_a_stand_in(monkeypatch):

@@ -1,4 +1,4 @@
-"""The programs that this package runs, and where to get each."""
+"""The programs and system libraries that this package needs, and where to get each."""
 
 import os
 import shutil
@@ -19,6 +19,8 @@ PACKAGES = {
     "luanti": "luanti (or minetest, its earlier name)",
     "gst-launch-1.0": "gstreamer1.0-tools, gstreamer1.0-pipewire and gstreamer1.0-plugins-base",
 }
+_XCB = ("xcb-randr", "xcb-render", "xcb-shm", "xcb-xfixes")
+"""What mss loads. Xvfb and Luanti bring only some of them."""
 
 
 def find_program(name: str) -> str | None:
@@ -30,3 +32,11 @@ def require_program(name: str) -> str:
     if not (found := find_program(name)):
         raise InputError(f"{name} is not installed. On Debian and Ubuntu, install {PACKAGES[name]}.")
     return found
+
+
+def require_xcb() -> str:
+    from ctypes.util import find_library
+
+    if missing := [f"lib{name}0" for name in _XCB if not find_library(name)]:
+        raise InputError(f"Capturing X11 needs XCB's libraries. On Debian and Ubuntu, install {' '.join(missing)}.")
+    return "installed"

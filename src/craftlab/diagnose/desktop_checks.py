@@ -10,7 +10,7 @@ from collections.abc import Callable
 from craftlab.core.errors import InputError
 from craftlab.core.extras import has_extra
 from craftlab.desktop import displays
-from craftlab.desktop.programs import require_program
+from craftlab.desktop.programs import require_program, require_xcb
 from craftlab.desktop.screens import find_desktop
 
 _UNTRIED = "craftlab has only met a stand-in for {}, never the real thing."
@@ -26,7 +26,11 @@ def checks() -> Checks:
     found: Checks = {"Luanti": lambda: require_program("luanti")}
     desktop = find_desktop()
     if sys.platform == "linux":
-        found |= {"a display for each client": _own_display, "GPU rendering": _gpu}
+        found |= {
+            "a display for each client": _own_display,
+            "XCB, for --capture x11": require_xcb,
+            "GPU rendering": _gpu,
+        }
         if desktop and desktop.kind == "hyprland":
             found["Hyprland"] = lambda: _UNTRIED.format("Hyprland")
         if desktop and desktop.kind == "wayland":

@@ -13,11 +13,13 @@ from Xlib.ext import damage
 from craftlab.core.errors import SystemFault
 from craftlab.desktop import x11
 from craftlab.desktop.capture.base import Frame, Tracker
+from craftlab.desktop.programs import require_xcb
 from craftlab.desktop.screens import Target
 
 
 class X11Capture:
     def __init__(self, target: Target) -> None:
+        require_xcb()
         with contextlib.ExitStack() as stack:
             self._tracker = stack.enter_context(contextlib.closing(Tracker(target)))
             self._display = x11.connect(target.screen, "DAMAGE")

@@ -11,6 +11,7 @@ from craftlab.core.errors import CraftlabError, InputError, SystemFault
 from craftlab.desktop import backends, displays
 from craftlab.desktop.launchers.base import Client, Launcher
 from craftlab.desktop.plan import Plan
+from craftlab.desktop.programs import require_xcb
 from craftlab.desktop.safety.link import Link
 from craftlab.desktop.safety.orders import Attach
 from craftlab.desktop.screens import Screen, Target, Window, WindowGone, require_desktop
@@ -33,12 +34,15 @@ def capabilities_of(plan: Plan) -> Capabilities:
         raise InputError(
             "Only X11, sway and Hyprland desktops can be shared. Use --show to see a client's own display."
         )
+    capture = backends.choose("capture", kind, plan.capture, shared=bool(desktop))
+    if capture == "x11":
+        require_xcb()
     return Capabilities(
         display=kind,
         shared=bool(desktop),
         concurrent_input_safe=not (desktop and desktop.one_seat),
         gpu=None if desktop else kind == "sway" and displays.has_gpu(),
-        capture=backends.choose("capture", kind, plan.capture, shared=bool(desktop)),
+        capture=capture,
         input=backends.choose("inject", kind, plan.input, shared=bool(desktop)),
     )
 
