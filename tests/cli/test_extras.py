@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -43,3 +44,11 @@ def test_no_pip_command_is_given_without_a_source_or_under_run(installed_from, m
     assert "pip" not in how_to_install("llm")
     monkeypatch.setenv("CRAFTLAB_INSTALLER", "[]")
     assert how_to_install("llm").endswith("./run --install llm")
+
+
+def test_an_arena_without_the_dashboards_extra_names_both_ways_on():
+    script = "import sys; sys.modules['jinja2'] = None; from craftlab.cli.main import main; main()"
+    refused = subprocess.run(
+        [sys.executable, "-c", script, "arena", "run"], capture_output=True, text=True, check=False
+    )
+    assert refused.returncode == 2 and "dashboard extra" in refused.stderr and "--no-dashboard" in refused.stderr

@@ -74,7 +74,10 @@ def _request(context: typer.Context) -> "Request":
     plan.check()
     require_extra("pvp")
     if given["dashboard"]:
-        require_extra("dashboard")
+        try:
+            require_extra("dashboard")
+        except InputError as error:
+            raise InputError(f"{error}\nOr add --no-dashboard, to fight without one.") from None
     return Request(plan=plan, dashboard=given["dashboard"])
 
 
