@@ -3,6 +3,7 @@
 import itertools
 import json
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -116,6 +117,16 @@ async def test_a_service_that_keeps_failing_is_an_error_and_not_a_failed_check(
     run = await play(tmp_path, alone(service, bram="{script: [wait: {ticks: 12000}]}"))
     assert (run.exit_status, run.transcript.final.status, len(service.requests)) == (3, "error", requests)
     assert cause in run.transcript.final.why
+
+
+async def test_a_service_that_is_not_running_is_named_with_its_address(service, tmp_path, monkeypatch):
+    monkeypatch.setattr(service_module, "FIRST_BACK_OFF_SECONDS", 0.01)
+    with socket.socket() as deaf:  # bound, so that nobody else takes the port, and not listening
+        deaf.bind(("127.0.0.1", 0))
+        service.url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        run = await play(tmp_path, alone(service, bram="{script: [wait: {ticks: 12000}]}"))
+    assert f"at {service.url} is not available" in run.transcript.final.why
+    assert "(no connection)" in run.transcript.final.why
 
 
 async def test_a_call_blocked_twice_is_warned_of_then_refused_until_something_changes(service, tmp_path):

@@ -48,6 +48,7 @@ class BackOff:
 class Service:
     def __init__(self, choice: ModelChoice, endpoint: Endpoint, back_off: BackOff) -> None:
         self.choice = choice
+        self.label = f"{choice.name} at {endpoint.url}"
         self._endpoint = endpoint
         self._back_off = back_off
         self._model = wire.connect(choice, endpoint)
@@ -87,7 +88,8 @@ class Service:
     def _fault(self, error: Exception, request: Request, attempt: int) -> Fault:
         status, phase = getattr(error, "status_code", None), getattr(error, "phase", None)
         timed_out = "timeout" in type(error).__name__.lower()
-        kind = f"HTTP {status}" if status else "a time-out" if timed_out else "no usable answer"
+        unanswered = "no connection" if phase == "connect" else "a time-out" if timed_out else "no usable answer"
+        kind = f"HTTP {status}" if status else unanswered
         words = str(plain_json(str(getattr(error, "body", None) or error), self._endpoint.redact))[:300]
         spend = Spend()
         if phase == "read" or (timed_out and phase != "connect"):  # the service may have done the work, and billed it
@@ -109,4 +111,4 @@ class Service:
         else:
             asked = getattr(error, "retry_after", None) or 0
             self._back_off.extend(max(asked, FIRST_BACK_OFF_SECONDS * 2**attempt * random.uniform(1, 1.25)))
-        return Fault(kind, words, spend, refusal and f"{self.choice.name} at {self._endpoint.url} {refusal}")
+        return Fault(kind, words, spend, refusal and f"{self.label} {refusal}")

@@ -52,9 +52,7 @@ class Modelled(Provider):
         if self._invalid >= MAX_INVALID and not endless:
             raise Retire(f"made {MAX_INVALID} invalid calls in a row", early=True)
         if self._unavailable >= MAX_UNAVAILABLE and not endless:
-            raise SystemFault(
-                f"{self._service.choice.name} is not available. {actor.last and actor.last.result.message}"
-            )
+            raise SystemFault(f"{self._service.label} is not available. {actor.last and actor.last.result.message}")
         if self._unavailable >= MAX_UNAVAILABLE:
             await asyncio.sleep(OUTAGE_SECONDS)
         try:
