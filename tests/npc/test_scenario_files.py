@@ -158,6 +158,12 @@ def test_the_shipped_schema_is_current():
     assert json.loads(SCHEMA_FILE.read_text()) == scenario_schema(), "run: python -m craftlab.npc.schema"
 
 
+def test_the_starter_is_not_written_under_a_name_that_says_json(tmp_path):
+    with pytest.raises(InputError, match=r"Name it .*mine\.yaml"):
+        write_starter(tmp_path / "mine.json")
+    assert not list(tmp_path.iterdir())
+
+
 def test_the_schema_accepts_what_is_shipped_and_rejects_a_mistake(tmp_path):
     validator = jsonschema.Draft202012Validator(scenario_schema())
     for path in [*shipped().values(), write_starter(tmp_path / "starter.yaml")]:

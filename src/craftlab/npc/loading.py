@@ -69,6 +69,8 @@ async def load_scenario(
 
 def write_starter(path: Path) -> Path:
     path = path if path.suffix else path.with_suffix(".yaml")
+    if path.suffix.lower() == ".json":
+        raise InputError(f"The starter is YAML, since JSON has no comments. Name it {path.with_suffix('.yaml')}.")
     if path.exists():
         raise InputError(f"{path} already exists, and craftlab overwrites nothing. Choose another name.")
     schema_line = f"# yaml-language-server: $schema={SCHEMA_FILE.as_uri()}\n"
