@@ -32,7 +32,7 @@ from craftlab.core.records import write_atomically
 from craftlab.core.sealed import seal
 from craftlab.dashboard.routes import pages
 from craftlab.learning.metrics import Metrics
-from craftlab.npc.events import EVENTS, each_event
+from craftlab.npc.event_log import EVENTS, each_event
 from craftlab.npc.evidence import Evidence
 from craftlab.npc.transcript import TRANSCRIPT, read_scenario, summarize, transcript_pieces
 from craftlab.worker.receiving import receive

@@ -2,7 +2,8 @@
 
 import contextlib
 
-from craftlab.npc.events import Snapshot, read_events
+from craftlab.npc.event_log import read_events
+from craftlab.npc.events import Snapshot
 from craftlab.npc.replaying.replay import replay
 from craftlab.server.choice import ServerChoice
 

@@ -29,7 +29,7 @@ from craftlab.core.places import Box
 from craftlab.core.sealed import seal_problems
 from craftlab.js.install import node_environment
 from craftlab.learning import load_policy
-from craftlab.learning.metrics import read_metrics
+from craftlab.learning.metrics import Metrics, read_progress
 from craftlab.server import embedded, gamerules, players, setup
 from craftlab.server.choice import ServerChoice
 
@@ -116,9 +116,9 @@ async def test_weights_change_between_training_rounds_and_not_after_a_void_or_an
         assert second.weights == first.learned != second.learned == load_policy(training).id
         assert (evaluation.training, evaluation.weights, evaluation.learned) == (False, second.learned, None)
         steps = [(it.ticks + 1) // 2 for it in (first, second)]
-        assert [it.steps for it in read_metrics(training)] == [steps[0], sum(steps)]
+        assert [it.steps for it in read_progress(training, Metrics)] == [steps[0], sum(steps)]
         won = [it.outcome == "win" for it in (first, second)]
-        assert [it.win_rates["scripted:chaser"] for it in read_metrics(training)] == [won[0], sum(won) / 2]
+        assert [it.win_rates["scripted:chaser"] for it in read_progress(training, Metrics)] == [won[0], sum(won) / 2]
 
 
 @posix_only

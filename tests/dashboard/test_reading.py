@@ -13,7 +13,7 @@ from craftlab.dashboard.event_index import EventIndex
 from craftlab.dashboard.folders import MAX_DEPTH, find_runs
 from craftlab.dashboard.growing import all_records
 from craftlab.npc.checks.conditions import Condition
-from craftlab.npc.events import read_events
+from craftlab.npc.event_log import read_events
 
 from support import craftlab
 

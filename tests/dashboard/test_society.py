@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from craftlab.core.locks import sole_writer
-from craftlab.npc.events import EVENTS, Gave, Heard, Stepped, Traded, read_events
+from craftlab.npc.event_log import EVENTS, read_events
+from craftlab.npc.events import Gave, Heard, Stepped, Traded
 from craftlab.npc.society.ledger import Leg, Lying
 from craftlab.npc.society.offers import Offer
 

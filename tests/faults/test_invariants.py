@@ -9,7 +9,7 @@ from faults.stores import Loop
 from faults.trials import KILL, Moment, trial
 
 IN_PLACE = "records.write_atomically = lambda path, data: path.write_bytes(data)"
-UNSEALED = "sealed._partial_name = lambda folder: folder"
+UNSEALED = "sealed.partial_name = lambda folder: folder"
 FORGETFUL = "records.write_atomically = lambda path, data: path.with_suffix('.txt').write_bytes(data)"
 ORPHAN = "subprocess.Popen(['sleep', '600'])"
 

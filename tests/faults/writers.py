@@ -69,7 +69,8 @@ def episodes():
 
 
 def checkpoints():
-    from craftlab.core.sealed import clear_partials, remove_sealed
+    from craftlab.core.leftovers import clear_partials
+    from craftlab.core.sealed import remove_sealed
     from craftlab.learning import checkpoints as stored
     from craftlab.learning.league import SHIPPED
 

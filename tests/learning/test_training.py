@@ -13,7 +13,7 @@ from craftlab.core.errors import InputError
 from craftlab.core.sealed import seal, seal_problems
 from craftlab.learning import load_policy
 from craftlab.learning.checkpoints import read_checkpoint
-from craftlab.learning.metrics import read_metrics
+from craftlab.learning.metrics import Metrics, read_progress
 from craftlab.learning.requests import Request
 from craftlab.learning.training import train
 
@@ -35,7 +35,7 @@ def started(run, *options):
     """A training run that has made two updates."""
     command = [*CRAFTLAB, "pvp", "train", "--out", run, "--seed", "5", "--json", *map(str, options)]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    wait_until(lambda: len(list(read_metrics(run))) >= 2, 200)
+    wait_until(lambda: len(list(read_progress(run, Metrics))) >= 2, 200)
     return process
 
 
@@ -59,7 +59,9 @@ def test_a_run_learns_and_leaves_sealed_checkpoints_that_say_where_they_came_fro
 def test_tensorboard_reads_the_same_curve_as_the_json_lines(unbroken):
     run, _ = unbroken
     points = EventAccumulator(str(run / "tensorboard")).Reload().Scalars("training/win_rate")
-    assert [(it.step, round(it.value, 4)) for it in points] == [(it.steps, it.win_rate) for it in read_metrics(run)]
+    assert [(it.step, round(it.value, 4)) for it in points] == [
+        (it.steps, it.win_rate) for it in read_progress(run, Metrics)
+    ]
     assert len(points) == UPDATES
 
 
@@ -75,15 +77,15 @@ def test_resuming_after_ctrl_c_and_a_kill_gives_the_weights_of_an_unbroken_run(u
     assert 2 <= stopped["updates"] < UPDATES - 2
 
     with started(run, "--resume", run) as process:
-        wait_until(lambda: len(list(read_metrics(run))) >= stopped["updates"] + 2, 200)
+        wait_until(lambda: len(list(read_progress(run, Metrics))) >= stopped["updates"] + 2, 200)
         process.kill()
     with (run / "metrics.jsonl").open("a") as file:
         file.write('{"format": 1, "upda')
 
     resumed = report("pvp", "train", "--resume", run, "--updates", UPDATES)
     assert resumed["id"] == unbroken[1]["id"]
-    assert [(it.update, it.entropy) for it in read_metrics(run)] == [
-        (it.update, it.entropy) for it in read_metrics(unbroken[0])
+    assert [(it.update, it.entropy) for it in read_progress(run, Metrics)] == [
+        (it.update, it.entropy) for it in read_progress(unbroken[0], Metrics)
     ]
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from craftlab.core.intervals import wilson
 from craftlab.core.sealed import seal_problems
-from craftlab.npc.events import Proposed, Stepped, read_events
+from craftlab.npc.event_log import read_events
+from craftlab.npc.events import Proposed, Stepped
 
 from model_service import Call, Raw
 from support import craftlab, report, write_scenario

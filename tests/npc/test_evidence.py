@@ -102,6 +102,12 @@ async def test_a_used_folder_is_never_overwritten(run, tmp_path):
     assert verify(run).verified
 
 
+async def test_memories_cannot_be_kept_in_the_folder_that_is_sealed(tmp_path):
+    with pytest.raises(InputError, match="--memory cannot lie within"):
+        await play(tmp_path, TALK % 0, out=tmp_path / "run", memory=tmp_path / "run/kept")
+    assert not (tmp_path / "run").exists()
+
+
 async def test_a_noisy_teardown_leaves_the_verdict_alone(tmp_path, monkeypatch, caplog):
     open_body = run_module.open_body
 

@@ -3,7 +3,8 @@ import json
 import time
 
 from craftlab.core.sealed import seal
-from craftlab.npc.events import Said, read_events
+from craftlab.npc.event_log import read_events
+from craftlab.npc.events import Said
 
 from model_service import Call
 from support import craftlab, report

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import json
 import os
+import shutil
 
 import pytest
 
@@ -141,6 +142,16 @@ def test_a_bad_download_leaves_nothing(tmp_path, download, cause):
     with pytest.raises((InputError, SystemFault), match=cause):
         receive(download, tmp_path / "a/out", 2**63)
     assert not [path for path in tmp_path.rglob("*") if path.name not in ("a", "out") or path.is_file()]
+
+
+def test_the_next_download_clears_up_after_one_that_was_killed(tmp_path):
+    def killed():
+        yield from stream(TWO)
+        shutil.copytree(tmp_path / "first", tmp_path / "left")
+
+    receive(killed(), tmp_path / "first", 1000)
+    assert any((tmp_path / "left").rglob("b"))
+    assert [receive(stream(TWO), tmp_path / "left", 1000).path] == list((tmp_path / "left").iterdir())
 
 
 def test_the_folder_appears_only_when_it_is_whole(tmp_path):

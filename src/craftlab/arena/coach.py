@@ -15,7 +15,7 @@ from craftlab.combat.settings import TICKS_PER_SECOND, Settings
 from craftlab.combat.tactics.network import set_weights
 from craftlab.combat.tactics.planner import TICKS_PER_STEP, Planner, trained
 from craftlab.core.sealed import remove_sealed
-from craftlab.learning.checkpoints import CHECKPOINTS, TRAINER
+from craftlab.learning.checkpoints import TRAINER, checkpoint_folders
 from craftlab.learning.config import TrainingConfig
 from craftlab.learning.journal import Journal
 from craftlab.learning.policies import Policy, weights_id
@@ -94,5 +94,5 @@ class Coach:
         self._journal.note(metrics.model_copy(update={"win_rates": {self._facing: round(fmean(self._won), 4)}}))
         checkpoint = self._trainer.save(self._folder)
         self._journal.note_validation(checkpoint.validation, checkpoint.steps)
-        for old in sorted((self._folder / CHECKPOINTS).glob("[0-9]*"))[1:-KEPT_CHECKPOINTS]:
+        for old in list(checkpoint_folders(self._folder).values())[1:-KEPT_CHECKPOINTS]:
             remove_sealed(old)

@@ -89,7 +89,7 @@ def show_run(
 ) -> None:
     """Tell a run's story from its events, also if it was killed."""
     from craftlab.cli.npc_views import show_verdict, storyteller
-    from craftlab.npc.events import each_event
+    from craftlab.npc.event_log import each_event
     from craftlab.npc.evidence import Evidence
     from craftlab.npc.transcript import read_scenario, summarize, transcript_pieces
 

@@ -26,11 +26,10 @@ def serve(
     """Run a node until Ctrl-C. A head's port is 6379 unless you give it; port 0 takes a free one."""
     from craftlab.core.cluster import node
     from craftlab.core.cluster.settings import head_address
+    from craftlab.core.destinations import or_any_port
     from craftlab.core.signals import until_interrupted
 
-    host, _, port = listen.strip().rpartition(":")
-    any_port = port == "0" and (":" not in host or host.endswith("]"))
-    own = head_address(host).with_port(0) if any_port else head_address(listen)
+    own = or_any_port(head_address, listen)
     head = None if join is None else head_address(join)
     require_extra("ray")
     if not own.is_loopback:

@@ -21,11 +21,11 @@ from pydantic import Field
 
 from craftlab.core import paths
 from craftlab.core.children import kill_tree, own_group
-from craftlab.core.errors import CraftlabError, InputError, SystemFault
+from craftlab.core.errors import CraftlabError, InputError, SystemFault, as_craftlab_error, error_with
+from craftlab.core.leftovers import clear_partials
 from craftlab.core.locks import has_writer, sole_writer
 from craftlab.core.records import Record, read_record, refuse_newer, write_record
 from craftlab.core.scratch import clear_abandoned
-from craftlab.core.sealed import clear_partials
 from craftlab.core.signals import run_interruptibly
 
 _STOP_SECONDS, _WATCH_SECONDS = 90, 0.1
@@ -90,7 +90,7 @@ class Background(Generic[R]):
             with process.stdout:
                 for report in map(_Report.model_validate_json, process.stdout):
                     if report.error is not None:
-                        raise (InputError if report.refused else SystemFault)(report.error)
+                        raise error_with(report.status, report.error)
                     if report.ready and (running := self.read()):
                         return running
                     if report.progress:
@@ -141,11 +141,10 @@ class Background(Generic[R]):
                 clear_partials(self.file(""))
                 run_interruptibly(self._unless_called_off(work(request)))
         except (CraftlabError, OSError) as error:
-            named = isinstance(error, OSError) and error.filename and f"{error.strerror}: {error.filename}"
-            message = named or str(error)
-            _Report(error=message, refused=isinstance(error, InputError)).send()
+            failure = as_craftlab_error(error)
+            _Report(error=str(failure), status=failure.exit_status).send()
             with contextlib.suppress(OSError):
-                print(message, file=sys.stderr, flush=True)
+                print(failure, file=sys.stderr, flush=True)
 
     async def _unless_called_off(self, work: Coroutine[Any, Any, None]) -> None:
         """Until it is ready, a `stop` file cancels the work, and so does the end of whoever waits for it."""
@@ -189,7 +188,7 @@ class _Report(Record):
     progress: str | None = None
     ready: bool = False
     error: str | None = None
-    refused: bool = False
+    status: int = 0
 
     def send(self) -> bool:
         """Whether the command is still listening."""

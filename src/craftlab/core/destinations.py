@@ -3,6 +3,7 @@
 import ipaddress
 import re
 import socket
+from collections.abc import Callable
 
 from craftlab.core.errors import PublicDestinationError, shown
 
@@ -58,6 +59,14 @@ def checked(destination: str, *, default_port: int) -> Address:
             )
     chosen = min(addresses, key=lambda ip: ip.version)  # most servers listen on IPv4 only
     return Address(f"{chosen}:{port}" if chosen.version == 4 else f"[{chosen}]:{port}")
+
+
+def or_any_port(read: Callable[[str], Address], text: str) -> Address:
+    """For a listener, whose port 0 stands for a free one."""
+    host, _, port = text.strip().rpartition(":")
+    if port == "0" and (":" not in host or host.endswith("]")):
+        return read(host).with_port(0)
+    return read(text)
 
 
 def _split(destination: str, default_port: int) -> tuple[str, int]:

@@ -30,6 +30,17 @@ class PublicDestinationError(InputError):
     """The address is not known to be private."""
 
 
+def error_with(exit_status: int, message: str) -> CraftlabError:
+    """The error that another process reported."""
+    return (InputError if exit_status == InputError.exit_status else SystemFault)(message)
+
+
+def as_craftlab_error(error: CraftlabError | OSError) -> CraftlabError:
+    if isinstance(error, CraftlabError):
+        return error
+    return SystemFault(f"{error.strerror}: {error.filename}" if error.strerror and error.filename else str(error))
+
+
 def shown(value: object, limit: int = 60) -> str:
     """Someone's text in quotes, short and printable, for use in a message."""
     text = str(value)

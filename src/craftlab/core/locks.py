@@ -8,7 +8,7 @@ from pathlib import Path
 import filelock
 
 from craftlab.core.errors import InputError
-from craftlab.core.sealed import LOCK
+from craftlab.core.leftovers import LOCK
 
 _GLANCE_SECONDS = 0.25
 """A writer always waits this long, because `has_writer` holds the lock for an instant."""

@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.leftovers import is_unused
 
 
 def home() -> Path:
@@ -23,11 +24,11 @@ def cache() -> Path:
 
 
 def output_folder(out: Path | None, kind: str, label: str) -> Path:
-    """`out` if it is free to use, or else a new name under `home()/kind`. Creates nothing."""
+    """`out` if it is free to use, or else a new name under `home()/kind`. Creates nothing, so see `require_unused`."""
     if out is None:
         slug = re.sub(r"[^\w-]+", "_", label)[:40]
         out = home() / kind / f"{time.strftime('%Y%m%d-%H%M%S')}-{slug}-{secrets.token_hex(2)}"
-    elif out.exists() and not (out.is_dir() and all(map(_is_leftover, out.iterdir()))):
+    elif out.exists() and not (out.is_dir() and is_unused(out)):
         raise InputError(f"{out} already holds something, and craftlab overwrites nothing. Choose a new folder.")
     folder = out.resolve()
     nearest = next(path for path in (folder, *folder.parents) if path.exists())
@@ -36,8 +37,3 @@ def output_folder(out: Path | None, kind: str, label: str) -> Path:
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise SystemFault(f"{out} cannot be written, because {nearest} is read-only. Choose another folder.")
     return folder
-
-
-def _is_leftover(path: Path) -> bool:
-    """Of a command that was killed before its first file. Writers look again once they hold the lock."""
-    return path.name == ".lock" or (path.name.startswith(".") and path.name.endswith(".partial"))

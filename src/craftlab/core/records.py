@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from craftlab.core.errors import InputError
+from craftlab.core.leftovers import NOT_CONTENT, partial_name
 
 
 class Record(BaseModel):
@@ -24,7 +24,6 @@ class NewerFormatError(InputError):
     """The file is not damaged: a later craftlab wrote it."""
 
 
-PARTIAL = ".partial"
 MAX_LINE_BYTES, MAX_RECORD_BYTES = 16 * 1024**2, 1024**3
 R = TypeVar("R", bound=BaseModel)
 T = TypeVar("T")
@@ -33,7 +32,7 @@ T = TypeVar("T")
 def write_atomically(path: Path, data: bytes | Iterable[bytes], *, private: bool = False) -> None:
     """A reader sees the old file or the new one, also after a crash."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL}")
+    partial = partial_name(path)
     try:
         partial.touch(mode=0o600 if private else 0o666, exist_ok=False)
         with partial.open("wb") as file:
@@ -56,6 +55,16 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def sync_tree(folder: Path) -> None:
+    """For files that were not synced as they were written. The lock is left out, since Windows forbids opening it."""
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            if name not in NOT_CONTENT:
+                with Path(parent, name).open("r+b") as file:
+                    os.fsync(file.fileno())
+        sync_folder(Path(parent))
 
 
 def write_record(path: Path, record: BaseModel, *, private: bool = False) -> None:

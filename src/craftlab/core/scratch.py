@@ -3,17 +3,20 @@
 import contextlib
 import os
 import shutil
+import stat
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from craftlab.core.leftovers import LOCK, remove
 from craftlab.core.locks import has_writer, sole_writer
 from craftlab.core.records import sync_folder
-from craftlab.core.sealed import LOCK
 
 _PREFIX, _SUFFIX = "craftlab-", ".tmp"
+_MARK = ".scratch"
+"""Made once the folder is locked, and removed last. A name proves nothing: a user's folder can have the same."""
 _LOCKING_SECONDS = 60
 """A folder that is younger than this and empty may be one whose owner has yet to lock it."""
 
@@ -25,20 +28,36 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     folder = Path(tempfile.mkdtemp(_SUFFIX, _PREFIX, parent))
     try:
         with sole_writer(folder, f"Another command is using {folder}."):
+            (folder / _MARK).touch()
             yield folder
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        _discard(folder)
 
 
 def clear_abandoned(parent: Path | None = None) -> None:
     for folder in (parent or Path(tempfile.gettempdir())).glob(f"{_PREFIX}*{_SUFFIX}"):
         with contextlib.suppress(OSError):
-            found = folder.lstat()
-            if sys.platform != "win32" and found.st_uid != os.geteuid():
-                continue
-            used = any(path.name != LOCK for path in folder.iterdir())
-            if (used or time.time() - found.st_mtime > _LOCKING_SECONDS) and not has_writer(folder):
-                shutil.rmtree(folder)
+            if _is_abandoned(folder):
+                _discard(folder)
+
+
+def _is_abandoned(folder: Path) -> bool:
+    found = folder.lstat()
+    if not stat.S_ISDIR(found.st_mode) or (sys.platform != "win32" and found.st_uid != os.geteuid()):
+        return False
+    names = {path.name for path in folder.iterdir()}
+    never_used = names <= {LOCK} and time.time() - found.st_mtime > _LOCKING_SECONDS
+    return (_MARK in names or never_used) and not has_writer(folder)
+
+
+def _discard(folder: Path) -> None:
+    """If something will not go, the mark stays, and a later command tries again."""
+    with contextlib.suppress(OSError):
+        for path in set(folder.iterdir()) - {folder / _MARK}:
+            with contextlib.suppress(OSError):
+                remove(path)
+        if set(folder.iterdir()) <= {folder / _MARK}:
+            shutil.rmtree(folder)
 
 
 @contextlib.contextmanager

@@ -2,18 +2,16 @@
 
 import contextlib
 import hashlib
-import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 from craftlab.core.errors import InputError
-from craftlab.core.records import PARTIAL, Record, read_record, sync_folder, write_record
+from craftlab.core.leftovers import NOT_CONTENT, clear_partials, is_unused, partial_name, remove
+from craftlab.core.records import Record, read_record, sync_folder, write_record
 
 CHECKSUMS = "checksums.json"
-LOCK = ".lock"
-_NOT_CONTENT = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 class Checksums(Record):
@@ -27,43 +25,29 @@ def seal(folder: Path) -> None:
 
 
 @contextlib.contextmanager
-def sealed_into_place(folder: Path) -> Iterator[Path]:
-    """Gives a scratch folder to fill with `write_atomically`. `folder` then appears whole and sealed, or not at all."""
-    scratch = _partial_name(folder)
-    scratch.mkdir(parents=True)
+def moved_into_place(folder: Path) -> Iterator[Path]:
+    """Gives a draft to fill with `write_atomically`. `folder` then appears whole, or not at all."""
+    draft = partial_name(folder)
+    draft.mkdir(parents=True)
     try:
-        yield scratch
-        seal(scratch)
-        sync_folder(scratch)
-        scratch.rename(folder)
+        yield draft
+        sync_folder(draft)
+        draft.rename(folder)
         sync_folder(folder.parent)
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def remove_sealed(folder: Path) -> None:
     """It loses its name first, so that a kill leaves no half of it under that name."""
-    shutil.rmtree(folder.rename(_partial_name(folder)))
-
-
-def _partial_name(folder: Path) -> Path:
-    return folder.with_name(f".{folder.name}.{secrets.token_hex(4)}{PARTIAL}")
+    remove(folder.rename(partial_name(folder)))
 
 
 def require_unused(folder: Path) -> None:
     """For a new run that has just taken the folder's lock: another may have come and gone since it was chosen."""
-    clear_partials(folder)
-    if any(path.name not in _NOT_CONTENT for path in folder.iterdir()):
+    if not is_unused(folder):
         raise InputError(f"Another command has written to {folder} meanwhile. Choose a new folder.")
-
-
-def clear_partials(folder: Path, names: str = "*") -> None:
-    """Remove what killed writers left in `folder`. The caller must be its only writer."""
-    for path in folder.glob(f".{names}{PARTIAL}"):
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+    clear_partials(folder)
 
 
 def is_sealed(folder: Path) -> bool:
@@ -89,7 +73,7 @@ def seal_problems(folder: Path) -> list[str]:
 def _hashes(folder: Path) -> dict[str, str]:
     hashes = {}
     for path in sorted(folder.rglob("*")):
-        if path.is_file() and path != folder / CHECKSUMS and path.name not in _NOT_CONTENT:
+        if path.is_file() and path != folder / CHECKSUMS and path.name not in NOT_CONTENT:
             with path.open("rb") as file:
                 hashes[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
     return hashes

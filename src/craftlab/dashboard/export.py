@@ -7,7 +7,7 @@ from craftlab.core.records import write_atomically
 from craftlab.dashboard.folders import Run
 from craftlab.dashboard.npc_view import npc_view
 from craftlab.dashboard.rendering import render
-from craftlab.npc.events import EVENTS
+from craftlab.npc.event_log import EVENTS
 
 
 def export_run(folder: Path, target: Path) -> None:

@@ -11,12 +11,12 @@ from urllib.parse import urlencode
 
 from craftlab.arena.records import ARENA, TRAINING
 from craftlab.core.errors import InputError, shown
+from craftlab.core.leftovers import LOCK
 from craftlab.core.locks import has_writer
-from craftlab.core.sealed import LOCK
 from craftlab.episodes.records import FRAMES, INPUT, LABELS, PREFIX, UNFINISHED
 from craftlab.learning.checkpoints import CHECKPOINTS
 from craftlab.learning.metrics import METRICS
-from craftlab.npc.events import EVENTS
+from craftlab.npc.event_log import EVENTS
 from craftlab.npc.transcript import TRANSCRIPT
 
 MAX_DEPTH = 6

@@ -16,7 +16,7 @@ from craftlab.dashboard.training_view import is_cloning, last_line
 from craftlab.episodes.records import MANIFEST
 from craftlab.learning.league import League
 from craftlab.learning.metrics import METRICS
-from craftlab.npc.events import EVENTS
+from craftlab.npc.event_log import EVENTS
 from craftlab.npc.transcript import SCENARIO, TRANSCRIPT, Final, Transcript, read_scenario
 
 _REMEMBERED = 4096

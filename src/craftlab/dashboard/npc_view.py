@@ -11,7 +11,8 @@ from craftlab.dashboard.folders import Run, until_changed
 from craftlab.dashboard.npc_map import Map, draw_map
 from craftlab.dashboard.npc_society import Society, draw_society
 from craftlab.npc.checks.conditions import weigh
-from craftlab.npc.events import EVENTS, Asked, Event, Heard, PlayerSpoke, Proposed, Said, Snapshot, Started, Stepped
+from craftlab.npc.event_log import EVENTS
+from craftlab.npc.events import Asked, Event, Heard, PlayerSpoke, Proposed, Said, Snapshot, Started, Stepped
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.scenario import Scenario
 from craftlab.npc.story import narrate

@@ -1,6 +1,5 @@
 """What the page of a training run shows."""
 
-import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ from craftlab.core.records import read_record
 from craftlab.dashboard.charts import Chart, Points, by_name, chart
 from craftlab.dashboard.folders import Run, until_changed
 from craftlab.dashboard.growing import all_records, folding
-from craftlab.learning.checkpoints import CHECKPOINTS, INFO, Checkpoint, Stored
+from craftlab.learning.checkpoints import CHECKPOINTS, INFO, Checkpoint, Stored, checkpoint_folders
 from craftlab.learning.metrics import METRICS, Metrics, Progress
 
 MAX_CHECKPOINTS = 200
@@ -62,19 +61,12 @@ def is_cloning(run: Run) -> bool:
 def read_checkpoints(run: Run, model: type[S]) -> tuple[list[S], list[str]]:
     """The latest first, and why any others cannot be read."""
     checkpoints, problems = [], []
-    for folder in _checkpoint_folders(run):
+    for folder in list(checkpoint_folders(run.file(CHECKPOINTS).parent).values())[::-1][:MAX_CHECKPOINTS]:
         try:
             checkpoints.append(read_record(run.file(folder / INFO), model))
         except (InputError, OSError) as error:
             problems.append(run.explain(error))
     return checkpoints, problems
-
-
-def _checkpoint_folders(run: Run) -> list[Path]:
-    numbered: list[Path] = []
-    with contextlib.suppress(FileNotFoundError):
-        numbered = [path for path in run.file(CHECKPOINTS).iterdir() if path.name.isdecimal()]
-    return sorted(numbered, key=lambda path: -int(path.name))[:MAX_CHECKPOINTS]
 
 
 def _at_lowest_latency(checkpoint: Checkpoint) -> Checkpoint:

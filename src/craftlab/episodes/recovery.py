@@ -8,9 +8,9 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from craftlab.core.errors import InputError
+from craftlab.core.leftovers import LOCK, clear_partials
 from craftlab.core.locks import has_writer, sole_writer
 from craftlab.core.records import NewerFormatError, Record, write_atomically
-from craftlab.core.sealed import LOCK, clear_partials
 from craftlab.episodes import records
 from craftlab.episodes.finding import find_episodes, is_unfinished
 from craftlab.episodes.records import FrameEvent, InputEvent, Manifest

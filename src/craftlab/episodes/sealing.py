@@ -1,10 +1,10 @@
 """From a recording's folder to an episode: the labels, the metrics, the seal, and one rename."""
 
-import os
 from pathlib import Path
 
-from craftlab.core.records import sync_folder, write_record
-from craftlab.core.sealed import CHECKSUMS, clear_partials, seal
+from craftlab.core.leftovers import clear_partials
+from craftlab.core.records import sync_folder, sync_tree, write_record
+from craftlab.core.sealed import CHECKSUMS, seal
 from craftlab.episodes.labels import rebuild
 from craftlab.episodes.records import LABELS, MANIFEST, METRICS, PREFIX, InstanceMetrics, Manifest, Metrics
 
@@ -15,7 +15,7 @@ def install(unfinished: Path, manifest: Manifest) -> Path:
     (unfinished / CHECKSUMS).unlink(missing_ok=True)
     write_record(unfinished / MANIFEST, manifest)
     write_record(unfinished / METRICS, _write_labels(unfinished, manifest))
-    _sync(unfinished)
+    sync_tree(unfinished)  # only now, since a slow disk would otherwise drop frames
     seal(unfinished)
     sync_folder(unfinished)
     episode = unfinished.rename(unfinished.with_name(PREFIX + manifest.id))
@@ -40,13 +40,3 @@ def _write_labels(folder: Path, manifest: Manifest) -> Metrics:
                 total.mouse_dx += label.mouse_dx
                 total.mouse_dy += label.mouse_dy
     return metrics
-
-
-def _sync(folder: Path) -> None:
-    """Frames are not synced as they are written, since a slow disk would then drop them."""
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            if not name.startswith("."):
-                with Path(parent, name).open("r+b") as file:
-                    os.fsync(file.fileno())
-        sync_folder(Path(parent))

@@ -17,9 +17,9 @@ from pydantic import JsonValue
 
 from craftlab.core.controls import Change, Control, in_order
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.leftovers import LOCK
 from craftlab.core.locks import has_writer, sole_writer
 from craftlab.core.records import LineWriter, write_record
-from craftlab.core.sealed import LOCK
 from craftlab.episodes import records
 from craftlab.episodes.finding import require_place
 from craftlab.episodes.records import Ending, FrameEvent, InputEvent, Instance, Manifest, Overlay

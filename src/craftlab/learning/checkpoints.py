@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 from craftlab.core.errors import InputError
 from craftlab.core.records import Record, read_record, write_atomically, write_record
-from craftlab.core.sealed import seal_problems, sealed_into_place
+from craftlab.core.sealed import moved_into_place, seal, seal_problems
 from craftlab.learning.config import TrainingConfig
 
 INFO, POLICY, TRAINER = "checkpoint.json", "policy.safetensors", "trainer.safetensors"
@@ -77,10 +77,11 @@ S = TypeVar("S", bound=Stored)
 
 
 def write_checkpoint(folder: Path, checkpoint: Stored, files: dict[str, bytes]) -> None:
-    with sealed_into_place(folder) as scratch:
-        write_record(scratch / INFO, checkpoint)
+    with moved_into_place(folder) as draft:
+        write_record(draft / INFO, checkpoint)
         for name, data in files.items():
-            write_atomically(scratch / name, data)
+            write_atomically(draft / name, data)
+        seal(draft)
 
 
 def method_of(folder: Path) -> str:
@@ -108,12 +109,17 @@ def checkpoint_name(updates: int) -> str:
     return f"{CHECKPOINTS}/{updates:06d}"
 
 
+def checkpoint_folders(run: Path) -> dict[int, Path]:
+    """By their updates, oldest first. A user's copy beside them, such as `000012-best`, is not one."""
+    numbered = (it for it in (run / CHECKPOINTS).glob("*") if it.name.isdecimal() and it.is_dir())
+    return dict(sorted((int(it.name), it) for it in numbered))
+
+
 def find_checkpoint(folder: Path) -> Path:
     """The folder itself if it is a checkpoint, or else its training run's latest."""
     if (folder / INFO).exists() or (folder / POLICY).exists():
         return folder
-    numbered = [path for path in (folder / CHECKPOINTS).glob("*") if path.name.isdecimal() and path.is_dir()]
-    if not numbered:
+    if not (numbered := checkpoint_folders(folder)):
         cause = "holds no checkpoint" if folder.is_dir() else "is not a folder"
         raise InputError(f"{folder} {cause}. Give the folder of a training run, or one of its checkpoints.")
-    return max(numbered, key=lambda path: int(path.name))
+    return numbered[max(numbered)]

@@ -13,9 +13,9 @@ from pydantic import Field, model_validator
 
 from craftlab.core import paths
 from craftlab.core.errors import InputError, shown
+from craftlab.core.leftovers import clear_partials
 from craftlab.core.locks import sole_writer
 from craftlab.core.records import Record, read_record, sync_folder, write_record
-from craftlab.core.sealed import clear_partials
 from craftlab.learning.checkpoints import INFO, POLICY, Checkpoint, PolicyName, Score, read_checkpoint, write_checkpoint
 
 SHIPPED = Path(__file__).with_name("champion")

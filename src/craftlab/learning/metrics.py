@@ -44,7 +44,3 @@ P = TypeVar("P", bound=Progress)
 def read_progress(run: Path, model: type[P]) -> Iterator[P]:
     if (run / METRICS).exists():
         yield from read_lines(run / METRICS, TypeAdapter(model), newest_format(model))
-
-
-def read_metrics(run: Path) -> Iterator[Metrics]:
-    return read_progress(run, Metrics)

@@ -4,15 +4,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 from craftlab.core.errors import InputError
+from craftlab.core.leftovers import NOT_CONTENT, clear_partials, is_unused
 from craftlab.core.paths import output_folder
-from craftlab.core.records import PARTIAL
-from craftlab.core.sealed import LOCK, clear_partials
-from craftlab.learning.checkpoints import CHECKPOINTS, PolicyName, S, checkpoint_name, find_checkpoint, read_sealed
+from craftlab.learning.checkpoints import (
+    CHECKPOINTS,
+    PolicyName,
+    S,
+    checkpoint_folders,
+    checkpoint_name,
+    find_checkpoint,
+    read_sealed,
+)
 
 
 def new_folder(out: Path | None, label: str) -> Path:
     if out and out.is_dir():
-        if any((out / CHECKPOINTS).glob("[0-9]*")):
+        if checkpoint_folders(out):
             raise InputError(f"{out} holds a training run. Continue it with --resume, or choose a new folder.")
         if _killed_before_its_first_checkpoint(out):
             return out.resolve()
@@ -26,15 +33,15 @@ def resumed_folder(checkpoint: Path, out: Path | None, label: str) -> Path:
 
 
 def _killed_before_its_first_checkpoint(run: Path) -> bool:
-    names = {path.name for path in run.iterdir()}
-    return names <= {LOCK, CHECKPOINTS} and all(path.name.endswith(PARTIAL) for path in (run / CHECKPOINTS).glob("*"))
+    names = {path.name for path in run.iterdir()} - NOT_CONTENT
+    return names == {CHECKPOINTS} and (run / CHECKPOINTS).is_dir() and is_unused(run / CHECKPOINTS)
 
 
 def first_checkpoint(run: Path, model: type[S], loaded: PolicyName | None, save: Callable[[Path], S]) -> S:
     """The one that a resumed run was loaded from, or a new one, so that any run can be resumed from its start."""
     clear_partials(run)
     clear_partials(run / CHECKPOINTS)
-    if not any((run / CHECKPOINTS).glob("[0-9]*")):
+    if not checkpoint_folders(run):
         return save(run)
     latest = read_sealed(find_checkpoint(run), model)
     if loaded != PolicyName(name=checkpoint_name(latest.updates), id=latest.id):

@@ -1,15 +1,11 @@
 """The events of a run, one a line in `events.jsonl`. The transcript and the verdict are computed from them alone."""
 
-import time
-from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
-from craftlab.core.errors import InputError
 from craftlab.core.places import Cell, Point
-from craftlab.core.records import LineWriter, Record, read_lines
+from craftlab.core.records import Record
 from craftlab.npc.memory import Deed
 from craftlab.npc.models.exchange import Reply, Request, Spend
 from craftlab.npc.observation import Observation
@@ -17,7 +13,6 @@ from craftlab.npc.results import Result
 from craftlab.npc.society.ledger import Leg
 from craftlab.npc.society.offers import Offer
 
-EVENTS = "events.jsonl"
 FORMAT = 1
 
 Source = Literal["script", "model", "client", "program", "owner", "reflex", "exchange"]
@@ -271,36 +266,3 @@ Event = (
 )
 _Tagged = Annotated[Event, Field(discriminator="event")]
 ANY_EVENT: TypeAdapter[Event] = TypeAdapter(_Tagged)
-
-
-class EventLog:
-    def __init__(self, folder: Path, watcher: Callable[[Event], None] | None) -> None:
-        self._writer = LineWriter(folder / EVENTS)
-        self._watcher = watcher
-        self._began = time.monotonic()
-        self._count = 0
-        self._closed = False
-
-    def add(self, event: Event) -> None:
-        if self._closed:  # the sounds of teardown are not evidence
-            return
-        event.seq, event.t = self._count, round(time.monotonic() - self._began, 3)
-        self._count += 1
-        self._writer.append(event)
-        if self._watcher:
-            self._watcher(event)
-
-    def close(self) -> None:
-        self._closed = True
-        self._writer.close()
-
-
-def each_event(folder: Path) -> Iterator[Event]:
-    """One at a time, in constant memory."""
-    if not (folder / EVENTS).is_file():
-        raise InputError(f"{folder} is not a run folder: it has no {EVENTS}.")
-    return read_lines(folder / EVENTS, ANY_EVENT, FORMAT)
-
-
-def read_events(folder: Path) -> list[Event]:
-    return list(each_event(folder))

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from craftlab.core.errors import InputError
+from craftlab.core.leftovers import clear_partials
 from craftlab.core.locks import sole_writer
 from craftlab.core.records import read_record, write_atomically
-from craftlab.core.sealed import clear_partials, is_sealed
+from craftlab.core.sealed import is_sealed
 from craftlab.npc.memory import Memory
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -47,5 +48,5 @@ def open_memories(folder: Path | None, names: Iterable[str]) -> Iterator[MemoryS
             if is_sealed(folder) or is_sealed(folder.resolve().parent):
                 raise InputError(f"{folder} belongs to a sealed run, which this would change. Copy it first.")
             stack.enter_context(sole_writer(folder, f"Another run is using the memories in {folder}."))
-            clear_partials(folder, "*.json.*")
+            clear_partials(folder, "*.json")
         yield MemoryStore(folder, names)

@@ -15,7 +15,7 @@ from pathlib import Path
 from craftlab.body.bot import Bot
 from craftlab.body.catalog import catalog
 from craftlab.body.process import open_body
-from craftlab.core.errors import CraftlabError, SystemFault
+from craftlab.core.errors import CraftlabError, InputError, SystemFault, as_craftlab_error
 from craftlab.core.locks import sole_writer
 from craftlab.core.paths import output_folder
 from craftlab.core.records import read_record, write_atomically, write_record
@@ -24,7 +24,8 @@ from craftlab.npc.actor import Actor
 from craftlab.npc.casting import cast
 from craftlab.npc.checks.base import Events
 from craftlab.npc.dialogue import Dialogue
-from craftlab.npc.events import Ended, Event, EventLog, Judged, Ready, Started, each_event, read_events
+from craftlab.npc.event_log import EventLog, each_event, read_events
+from craftlab.npc.events import Ended, Event, Judged, Ready, Started
 from craftlab.npc.evidence import Evidence
 from craftlab.npc.geometry import Frame
 from craftlab.npc.layout import lay_out
@@ -87,6 +88,8 @@ async def run_scenario(plan: Plan) -> Run:
     plan.server.check()
     plan = dataclasses.replace(plan, scenario=lay_out(plan.scenario, plan.seed))
     scenario, folder = plan.scenario, output_folder(plan.out, "runs", plan.scenario.name)
+    if plan.memory and plan.memory.resolve().is_relative_to(folder):
+        raise InputError(f"--memory cannot lie within {folder}, which is sealed when the run ends. Choose another.")
     started, failure, cancelled = contextlib.AsyncExitStack(), None, False
     try:
         providers = cast(scenario, plan.providers, plan.trust, plan.seed, started)
@@ -103,10 +106,8 @@ async def run_scenario(plan: Plan) -> Run:
                     events.add(await judge(happened))
         except asyncio.CancelledError:
             ended = Ended(reason="interrupted", detail="It was interrupted before the end.")
-        except CraftlabError as error:
-            ended, failure = Ended(reason="fault", detail=str(error)), error
-        except OSError as error:  # such as a full disk, which may be the memories' or the server's and not the run's
-            failure = SystemFault(f"{error.strerror}: {error.filename}" if error.filename else str(error))
+        except (CraftlabError, OSError) as error:  # a full disk may be the memories' or the server's, and not the run's
+            failure = as_craftlab_error(error)
             ended = Ended(reason="fault", detail=str(failure))
         except Exception as error:
             log.exception("craftlab itself failed")

@@ -9,7 +9,8 @@ from craftlab.body.process import Body
 from craftlab.core.places import Box, Cell
 from craftlab.npc.actor import Actor
 from craftlab.npc.dialogue import Dialogue
-from craftlab.npc.events import Ended, Ending, EventLog
+from craftlab.npc.event_log import EventLog
+from craftlab.npc.events import Ended, Ending
 from craftlab.npc.geometry import Frame
 from craftlab.npc.schedule import Schedule
 from craftlab.npc.society.market import Market

@@ -13,7 +13,8 @@ from craftlab.core.records import NewerFormatError, Record, read_record
 from craftlab.core.sealed import seal_problems
 from craftlab.npc.checks.base import Events
 from craftlab.npc.checks.conditions import judge
-from craftlab.npc.events import Ended, Event, Retired, Started, Stepped, each_event
+from craftlab.npc.event_log import each_event
+from craftlab.npc.events import Ended, Event, Retired, Started, Stepped
 from craftlab.npc.evidence import Evidence
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.observation import Observation

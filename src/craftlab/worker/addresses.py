@@ -3,7 +3,7 @@
 import ipaddress
 from urllib.parse import unquote
 
-from craftlab.core.destinations import Address, checked
+from craftlab.core.destinations import Address, checked, or_any_port
 from craftlab.core.errors import PublicDestinationError
 
 PORT = 50051
@@ -21,11 +21,7 @@ def worker_address(text: str) -> Address:
 
 
 def listening_address(text: str) -> Address:
-    """Port 0 stands for a free one."""
-    host, _, port = text.strip().rpartition(":")
-    if port == "0" and (":" not in host or host.endswith("]")):
-        return worker_address(host).with_port(0)
-    return worker_address(text)
+    return or_any_port(worker_address, text)
 
 
 def is_private_peer(peer: str) -> bool:

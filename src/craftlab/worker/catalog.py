@@ -11,7 +11,7 @@ from craftlab.core.records import NewerFormatError, read_record
 from craftlab.episodes import records
 from craftlab.episodes.finding import find_episodes, is_unfinished
 from craftlab.episodes.recovery import recover
-from craftlab.learning.checkpoints import CHECKPOINTS, INFO, Stored
+from craftlab.learning.checkpoints import CHECKPOINTS, INFO, Stored, checkpoint_folders
 from craftlab.learning.league import champion_folder, read_league
 from craftlab.worker.names import NotFound, is_plain_name, look_up
 from craftlab.worker.v1 import worker_pb2 as pb
@@ -76,16 +76,15 @@ def run_folders() -> dict[str, Path]:
     return {it.name: it for it in _inside(runs_root(), sorted(runs_root().glob("*"))) if (it / CHECKPOINTS).is_dir()}
 
 
-def checkpoint_folders(run: Path) -> dict[int, Path]:
-    """By their updates, oldest first."""
-    numbered = (it for it in (run / CHECKPOINTS).glob("*") if it.name.isdecimal() and not it.is_symlink())
-    return dict(sorted((int(it.name), it) for it in numbered))
+def own_checkpoints(run: Path) -> dict[int, Path]:
+    """Without links, which could lead out of the data folder."""
+    return {updates: it for updates, it in checkpoint_folders(run).items() if not it.is_symlink()}
 
 
 def describe_run(run: Path) -> pb.Run:
     """Without its state. `why` is set if a later craftlab wrote a checkpoint."""
     found = pb.Run(id=run.name)
-    for updates, folder in checkpoint_folders(run).items():
+    for updates, folder in own_checkpoints(run).items():
         checkpoint = found.checkpoints.add(updates=updates)
         try:
             stored = read_record(folder / INFO, Stored)
@@ -115,7 +114,7 @@ def find_download(name: str, updates: int | None) -> tuple[str, Path]:
     runs = run_folders()
     if name in runs or updates is not None:
         run = look_up(name, runs, "run")
-        if not (checkpoints := {str(number): it for number, it in checkpoint_folders(run).items()}):
+        if not (checkpoints := {str(number): it for number, it in own_checkpoints(run).items()}):
             raise NotFound(f"The run {name} has no checkpoint yet.")
         folder = look_up(next(reversed(checkpoints)) if updates is None else str(updates), checkpoints, "checkpoint")
         if not _inside(runs_root(), [folder]):

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from craftlab.core.errors import InputError
 from craftlab.core.records import newest_format, refuse_newer_text
 from craftlab.learning.metrics import METRICS, Progress
-from craftlab.worker.catalog import checkpoint_folders
+from craftlab.worker.catalog import own_checkpoints
 from craftlab.worker.v1 import worker_pb2 as pb
 
 MOST_LINE_BYTES = 1024 * 1024
@@ -24,7 +24,7 @@ class Follower:
 
     def read(self) -> pb.MetricsBatch:
         # The checkpoint is looked at first: the lines that it covers are then final in the file that is opened.
-        checkpoint = max(checkpoint_folders(self._run), default=None)
+        checkpoint = max(own_checkpoints(self._run), default=None)
         path = self._run / METRICS
         with path.open("rb") if path.is_file() and not path.is_symlink() else io.BytesIO() as file:
             file.seek(self._offset - len(self._last))

@@ -68,7 +68,7 @@ class Job(Record):
 
     def command(self) -> list[str]:
         given: list[tuple[str, object]] = [("out", self.run), ("device", self.device), *self.limits.items()]
-        if catalog.checkpoint_folders(self.run):
+        if catalog.own_checkpoints(self.run):
             given.append(("resume", self.run))
         else:
             given += [("seed", self.seed), ("from", self.origin and _policy(self.origin))]

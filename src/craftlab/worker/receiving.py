@@ -3,13 +3,13 @@
 import hashlib
 import itertools
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from craftlab.core.errors import InputError, SystemFault, shown
-from craftlab.core.records import PARTIAL, NewerFormatError, Record, read_record, sync_folder
+from craftlab.core.records import NewerFormatError, Record, read_record, sync_folder, sync_tree
+from craftlab.core.scratch import clear_abandoned, scratch_folder
 from craftlab.core.sealed import CHECKSUMS, Checksums, seal_problems
 from craftlab.worker.names import is_plain_name, is_plain_path
 from craftlab.worker.v1 import worker_pb2 as pb
@@ -28,34 +28,33 @@ class Received(Record):
 
 def receive(chunks: Iterator[pb.DownloadChunk], parent: Path, most_bytes: float) -> Received:
     contents = next(chunks, pb.DownloadChunk()).contents
+    clear_abandoned(parent)  # a killed download may hold the room that this one needs
     _require_room(contents, parent, most_bytes)
     received = Received(path=parent / contents.name, files=contents.files, bytes=contents.bytes)
     files = itertools.groupby(_pieces(chunks, contents), key=lambda piece: piece.path)
-    scratch = parent / f".{contents.name}.{secrets.token_hex(4)}{PARTIAL}"
-    scratch.mkdir()
-    try:
+    with scratch_folder(parent) as scratch:
+        (draft := scratch / ".draft").mkdir()  # hidden from whatever looks for episodes and runs
         path, pieces = next(files, ("", iter(())))
         if path != CHECKSUMS:
             raise _refused(f"it does not begin with {CHECKSUMS}")
-        _write(scratch / CHECKSUMS, pieces, MOST_SEAL_BYTES)
-        due = _listed(scratch / CHECKSUMS, contents)
+        _write(draft / CHECKSUMS, pieces, MOST_SEAL_BYTES)
+        due = _listed(draft / CHECKSUMS, contents)
         if os.path.lexists(received.path):
-            _require_same(received.path, scratch)
+            _require_same(received.path, draft)
             return received.model_copy(update={"already_here": True})
         for path, pieces in files:
             if path not in due:
                 raise _refused(f"{shown(path)} is not in its seal, or came twice")
-            if _write(scratch / path, pieces, contents.bytes) != due.pop(path):
+            if _write(draft / path, pieces, contents.bytes) != due.pop(path):
                 raise _refused(f"{path} was changed after the folder was sealed")
         if due:
             raise _refused(f"{next(iter(due))} is missing")
-        if (size := _sync(scratch)) != contents.bytes:
+        if (size := sum(it.stat().st_size for it in draft.rglob("*") if it.is_file())) != contents.bytes:
             raise _refused(f"it has {size:,} bytes, and {contents.bytes:,} were announced")
-        scratch.rename(received.path)
+        sync_tree(draft)  # only now, so that the disk does not hold up the stream
+        draft.rename(received.path)
         sync_folder(parent)
         return received
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _refused(cause: str) -> SystemFault:
@@ -89,9 +88,9 @@ def _require_room(contents: pb.Contents, parent: Path, most_bytes: float) -> Non
         raise InputError(f"{needed}, and {parent} has {free / GB:.3g} free.")
 
 
-def _require_same(folder: Path, scratch: Path) -> None:
+def _require_same(folder: Path, draft: Path) -> None:
     seal = folder / CHECKSUMS
-    if not seal.is_file() or seal.read_bytes() != (scratch / CHECKSUMS).read_bytes() or seal_problems(folder):
+    if not seal.is_file() or seal.read_bytes() != (draft / CHECKSUMS).read_bytes() or seal_problems(folder):
         raise InputError(f"{folder} holds something else, and craftlab overwrites nothing. Choose another --out.")
 
 
@@ -123,15 +122,3 @@ def _write(path: Path, pieces: Iterable[pb.Piece], most_bytes: int) -> str:
             digest.update(piece.data)
             file.write(piece.data)
     return digest.hexdigest()
-
-
-def _sync(folder: Path) -> int:
-    """After all are written, so that the disk does not hold up the stream. Gives their size."""
-    size = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with Path(parent, name).open("r+b") as file:
-                os.fsync(file.fileno())
-                size += file.seek(0, os.SEEK_END)
-        sync_folder(Path(parent))
-    return size

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from craftlab.core.children import child_process, tethered
-from craftlab.core.errors import CraftlabError, InputError, SystemFault
+from craftlab.core.errors import CraftlabError, InputError, SystemFault, error_with
 from craftlab.core.extras import has_extra, how_to_install
 from craftlab.core.locks import has_writer
 from craftlab.core.waiting import eventually
@@ -61,7 +61,7 @@ class Trainings:
     def state(self, run: Path) -> tuple[str, str]:
         """With the cause of a failure."""
         process, writing = self._live.get(run.name), has_writer(run)
-        begun = writing and bool(catalog.checkpoint_folders(run))
+        begun = writing and bool(catalog.own_checkpoints(run))
         if process:
             process.begun |= begun
         if process or writing:
@@ -151,7 +151,7 @@ class Trainings:
 
 
 def _last_written(run: Path) -> float:
-    return max((it.stat().st_mtime for it in catalog.checkpoint_folders(run).values()), default=0)
+    return max((it.stat().st_mtime for it in catalog.own_checkpoints(run).values()), default=0)
 
 
 def _give_way(pid: int) -> None:
@@ -183,7 +183,7 @@ async def _train(process: _Process) -> jobs.State:
     if status in (0, 130):
         return "stopped" if status else "finished"
     if reported:
-        raise (InputError if status == InputError.exit_status else SystemFault)(reported[-1])
+        raise error_with(status, reported[-1])
     log.error("%s", child.obituary())
     if status > 192:  # the tether passes signal N on as 256 - N
         raise SystemFault(f"The training was killed by signal {256 - status}. A lack of memory is one cause of that.")

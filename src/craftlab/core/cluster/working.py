@@ -8,7 +8,7 @@ import socket
 from pathlib import Path
 from typing import Any
 
-from craftlab.core.errors import CraftlabError, InputError, SystemFault
+from craftlab.core.errors import CraftlabError, InputError, as_craftlab_error
 
 _PACKAGE = Path(__file__).parents[2]
 
@@ -34,7 +34,6 @@ def work(senders_edition: str, module: str, kind: str, fields: dict[str, Any]) -
         return 0, job.run().model_dump()
     except ModuleNotFoundError as error:
         return InputError.exit_status, f"{here} {error}. Install the same extras of craftlab there."
-    except CraftlabError as error:
-        return error.exit_status, f"{here} {error}"
-    except OSError as error:
-        return SystemFault.exit_status, f"{here} {error}"
+    except (CraftlabError, OSError) as error:
+        failure = as_craftlab_error(error)
+        return failure.exit_status, f"{here} {failure}"

@@ -8,7 +8,7 @@ import sys
 from collections.abc import AsyncIterator, Callable
 
 from craftlab.core.children import Child, child_process, kill_tree
-from craftlab.core.errors import CraftlabError, InputError, SystemFault
+from craftlab.core.errors import CraftlabError, SystemFault, error_with
 from craftlab.desktop import backends, keys
 from craftlab.desktop.safety.latch import Latch
 from craftlab.desktop.safety.orders import ANY_REPORT, Aim, Attach, Detach, Done, Order, Ping, Sent
@@ -45,7 +45,7 @@ class Link:
         finally:
             del self._waiting[order.id]
         if error := answer.result().error:
-            raise (InputError if answer.result().status == InputError.exit_status else SystemFault)(error)
+            raise error_with(answer.result().status, error)
 
     @contextlib.asynccontextmanager
     async def attached(self, attach: Attach) -> AsyncIterator[None]:

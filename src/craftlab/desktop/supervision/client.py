@@ -11,7 +11,7 @@ from pydantic import JsonValue, TypeAdapter
 
 from craftlab.core.background import Running
 from craftlab.core.controls import Action
-from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.errors import InputError, SystemFault, error_with
 from craftlab.core.records import Record
 from craftlab.core.scratch import clear_abandoned
 from craftlab.desktop.plan import Plan
@@ -54,7 +54,7 @@ class Connection:
             log = DESKTOP.file("keeper.log")
             raise SystemFault(f"The desktop's supervisor has stopped. See {log}.{remedy}") from None
         if reply.error is not None:
-            raise (InputError if reply.status == InputError.exit_status else SystemFault)(reply.error)
+            raise error_with(reply.status, reply.error)
         return reply.result
 
     def status(self, seconds: float = _ANSWER_SECONDS) -> Status:

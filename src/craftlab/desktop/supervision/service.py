@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from craftlab.core.errors import CraftlabError, InputError, SystemFault
+from craftlab.core.errors import CraftlabError, InputError, as_craftlab_error
 from craftlab.core.scratch import scratch_folder
 from craftlab.desktop.supervision import messages
 from craftlab.desktop.supervision.messages import ANY_REQUEST, DESKTOP, Reply, Request, Service, Start
@@ -49,7 +49,8 @@ async def _converse(supervisor: Supervisor, reader: asyncio.StreamReader, writer
                 except ValidationError as error:
                     reply = Reply(error=str(error), status=InputError.exit_status)
                 except (CraftlabError, OSError) as error:
-                    reply = Reply(error=str(error), status=getattr(error, "exit_status", SystemFault.exit_status))
+                    failure = as_craftlab_error(error)
+                    reply = Reply(error=str(failure), status=failure.exit_status)
                 writer.write(reply.model_dump_json().encode() + b"\n")
                 await writer.drain()
         finally:

@@ -13,15 +13,16 @@ from typing import Literal
 from craftlab.core.cluster import Cluster
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.extras import require_extra
+from craftlab.core.leftovers import clear_partials
 from craftlab.core.locks import sole_writer
 from craftlab.core.paths import output_folder
 from craftlab.core.records import Record, read_record, refuse_newer, write_atomically, write_record
-from craftlab.core.sealed import CHECKSUMS, clear_partials, is_sealed, require_unused, seal, seal_problems
+from craftlab.core.sealed import CHECKSUMS, is_sealed, require_unused, seal, seal_problems
 from craftlab.npc.casting import with_model
 from craftlab.npc.evals.design import Design, design_of
 from craftlab.npc.evals.scoring import Row, Score, Trial, as_csv, row_of, score
 from craftlab.npc.evals.sending import Playing, play, play_on, sent_note
-from craftlab.npc.events import EVENTS, read_events
+from craftlab.npc.event_log import EVENTS, read_events
 from craftlab.npc.models.endpoints import Trust, endpoint_for
 from craftlab.npc.models.exchange import Spend
 from craftlab.npc.models.settings import ModelChoice

@@ -1,15 +1,15 @@
 """One run of an evaluation on a cluster: the scenario goes out, and the sealed folder comes back."""
 
 import asyncio
-import shutil
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Literal, Self
 
 from craftlab.core.cluster import Cluster, Job, WorkerLost
 from craftlab.core.errors import InputError, SystemFault, shown
-from craftlab.core.records import PARTIAL, Record, sync_folder, write_atomically, write_record
+from craftlab.core.leftovers import LOCK
+from craftlab.core.records import Record, write_atomically, write_record
 from craftlab.core.scratch import scratch_folder
-from craftlab.core.sealed import LOCK, seal_problems
+from craftlab.core.sealed import moved_into_place, seal_problems
 from craftlab.npc.lockstep import Lockstep
 from craftlab.npc.models.endpoints import ModelRefused, Trust, endpoint_for
 from craftlab.npc.run import Plan, run_scenario
@@ -111,16 +111,10 @@ async def play_on(cluster: Cluster, job: Playing, where: Path) -> Ending:
 
 def _unpack(files: dict[str, bytes], where: Path) -> None:
     """The worker's seal is kept, and checked before the folder appears."""
-    scratch = where.with_name(f".{where.name}{PARTIAL}")
-    try:
+    with moved_into_place(where) as draft:
         for name, data in files.items():
             if any(path.anchor or ".." in path.parts for path in (PurePosixPath(name), PureWindowsPath(name))):
                 raise SystemFault(f"A worker sent a file named {shown(name)}, which is outside its run.")
-            write_atomically(scratch / name, data)
-        if problems := seal_problems(scratch):
+            write_atomically(draft / name, data)
+        if problems := seal_problems(draft):
             raise SystemFault(f"A worker sent a damaged run: {problems[0]}")
-        sync_folder(scratch)
-        scratch.rename(where)
-        sync_folder(where.parent)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)

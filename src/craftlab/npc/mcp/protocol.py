@@ -45,10 +45,9 @@ def _content(answer: Answer) -> dict[str, Any]:
     content = answer.result.model_dump(mode="json")
     content["observation"] = answer.observation and answer.observation.model_dump(mode="json", exclude={"last"})
     if run := answer.run:
-        transcript = run.transcript
         content["run"] = {
-            **transcript.final.model_dump(),
-            "categories": transcript.categories,
+            **run.summary.final.model_dump(),
+            "categories": run.summary.categories,
             "run_dir": str(run.folder),
         }
     return content

@@ -146,6 +146,6 @@ class Seat(Provider):
         over = run.result() if run.done() else None
         if result:
             return Answer(result, observation, over)
-        if over and over.transcript.final.status == "error":
-            return Answer(transient("run_failed", over.transcript.final.why), None, over)
+        if over and over.summary.final.status == "error":
+            return Answer(transient("run_failed", over.summary.final.why), None, over)
         return Answer(blocked("run_over", f"{self.name} takes no more turns."), None, over)

@@ -11,7 +11,8 @@ from craftlab.core.records import Record
 from craftlab.core.waiting import TICK_SECONDS
 from craftlab.npc.actor import Actor
 from craftlab.npc.effort import CUTS
-from craftlab.npc.events import Event, Proposed, Ready, Started, Stepped, read_events
+from craftlab.npc.event_log import read_events
+from craftlab.npc.events import Event, Proposed, Ready, Started, Stepped
 from craftlab.npc.providers.base import Proposal, Provider, Retire
 from craftlab.npc.replaying.order import RecordedOrder, Take, takes_of
 from craftlab.npc.replaying.puppets import Puppets

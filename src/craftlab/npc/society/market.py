@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from craftlab.core.places import Point
 from craftlab.core.waiting import eventually
-from craftlab.npc.events import EventLog, Offered, Source, Traded
+from craftlab.npc.event_log import EventLog
+from craftlab.npc.events import Offered, Source, Traded
 from craftlab.npc.results import Stop, blocked
 from craftlab.npc.society.offers import Offer, Offers
 

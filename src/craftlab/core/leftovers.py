@@ -1,0 +1,38 @@
+"""What lies in a folder and is no part of it: its lock, a file manager's notes, and the drafts of killed writers."""
+
+import re
+import secrets
+import shutil
+from pathlib import Path
+
+LOCK = ".lock"
+NOT_CONTENT = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}
+_PARTIAL = re.compile(r"\..+\.[0-9a-f]{8}\.partial")
+
+
+def partial_name(path: Path) -> Path:
+    """For a draft of `path`, beside it."""
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+
+
+def is_partial(path: Path) -> bool:
+    """Only by the whole of such a name, since other programs have files that end in .partial too."""
+    return bool(_PARTIAL.fullmatch(path.name))
+
+
+def is_unused(folder: Path) -> bool:
+    return all(path.name in NOT_CONTENT or is_partial(path) for path in folder.iterdir())
+
+
+def clear_partials(folder: Path, names: str = "*") -> None:
+    """Remove the drafts that killed writers left in `folder`. The caller must be the only writer of those `names`."""
+    for path in filter(is_partial, folder.glob(f".{names}.*")):
+        remove(path)
+
+
+def remove(path: Path) -> None:
+    """A file or a folder; of a link, only the link."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink()

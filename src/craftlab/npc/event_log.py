@@ -1,0 +1,44 @@
+"""Writing and reading a run's `events.jsonl`."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from craftlab.core.errors import InputError
+from craftlab.core.records import LineWriter, read_lines
+from craftlab.npc.events import ANY_EVENT, FORMAT, Event
+
+EVENTS = "events.jsonl"
+
+
+class EventLog:
+    def __init__(self, folder: Path, watcher: Callable[[Event], None] | None) -> None:
+        self._writer = LineWriter(folder / EVENTS)
+        self._watcher = watcher
+        self._began = time.monotonic()
+        self._count = 0
+        self._closed = False
+
+    def add(self, event: Event) -> None:
+        if self._closed:  # the sounds of teardown are not evidence
+            return
+        event.seq, event.t = self._count, round(time.monotonic() - self._began, 3)
+        self._count += 1
+        self._writer.append(event)
+        if self._watcher:
+            self._watcher(event)
+
+    def close(self) -> None:
+        self._closed = True
+        self._writer.close()
+
+
+def each_event(folder: Path) -> Iterator[Event]:
+    """One at a time, in constant memory."""
+    if not (folder / EVENTS).is_file():
+        raise InputError(f"{folder} is not a run folder: it has no {EVENTS}.")
+    return read_lines(folder / EVENTS, ANY_EVENT, FORMAT)
+
+
+def read_events(folder: Path) -> list[Event]:
+    return list(each_event(folder))
