@@ -31,7 +31,10 @@ def installed_from(tmp_path, monkeypatch):
         ({"url": "file:///my%20lab", "dir_info": {"editable": True}}, ["-e", "/my lab[llm]"]),
         ({"url": "file:///my%20lab", "dir_info": {}}, ["craftlab[llm] @ file:///my%20lab"]),
         ({"url": "file:///a.whl", "archive_info": {}}, ["craftlab[llm] @ file:///a.whl"]),
-        ({"url": "file:///a", "vcs_info": {"vcs": "git", "commit_id": "1f"}}, ["craftlab[llm] @ git+file:///a@1f"]),
+        (
+            {"url": "file:///my lab", "vcs_info": {"vcs": "git", "commit_id": "1f"}},
+            ["craftlab[llm] @ git+file:///my%20lab@1f"],
+        ),
     ],
 )
 def test_it_installs_from_the_same_source_into_the_same_python(installed_from, origin, wanted):

@@ -39,7 +39,7 @@ def how_to_install(extra: str) -> str:
         return f"./run installs it when a command first needs it, or at: ./run --install {extra}"
     if not (origin := _origin()):
         return f"Install craftlab again from its clone, wheel or git URL, with [{extra}]."
-    source = origin["url"]
+    source = origin["url"].replace(" ", "%20")  # pip notes a git URL as it was typed, and a requirement ends at a space
     if vcs := origin.get("vcs_info"):
         source = f"{vcs['vcs']}+{source}@{vcs['commit_id']}"
     wanted = [f"craftlab[{extra}] @ {source}"]
