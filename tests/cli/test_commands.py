@@ -62,7 +62,7 @@ def test_list():
         (["npc", "run", "conversation", "--model", "anthropic:x"], "set ANTHROPIC_API_KEY"),
         (["npc", "run", "conversation", "--model", "ollama:x", "--base-url", "http://a:b@127.0.0.1"], "no user"),
         (["npc", "run", "conversation", "--base-url", "http://127.0.0.1:1"], "go with --model"),
-        (["npc", "run", "conversation", "--key", "http://127.0.0.1:1=sk-abc"], "never the key itself"),
+        (["npc", "run", "conversation", "--key-env", "http://127.0.0.1:1=sk-abc"], "never the key itself"),
         (["npc", "run", "conversation", "--max-cost", "0"], "more than 0"),
         (["npc", "run", "conversation", "--sed", "1"], "--seed"),
         (["mcp", "conversation", "--actor", "Ada"], "--json goes with --listen"),

@@ -7,19 +7,24 @@ import ast
 import collections
 import importlib
 import inspect
+import re
 import typing
 from pathlib import Path
 
+import gymnasium
 import pytest
 import typer
 
 import craftlab
 from craftlab.cli.app import build
+from craftlab.combat.settings import Settings
 
 LISTING = Path(__file__).with_name("public.txt")
 PACKAGE = Path(craftlab.__file__).parent
 OWN_VALUES = {"--input", "--out", "--resume", "--server"}
 """Their metavar says which values the command takes, such as a folder here and a run's id on a worker."""
+INNER_VARIABLES = {"CRAFTLAB_INSTALLER"}
+"""Only `./run` sets it."""
 
 
 def walk(command, path="craftlab"):
@@ -92,6 +97,18 @@ def public():
                 yield f"{package.__name__}.{name}"
                 for argument in inspect.signature(found).parameters if inspect.isfunction(found) else ():
                     yield f"{package.__name__}.{name}({argument})"
+    yield from environments()
+    sources = "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))
+    yield from (f"${name}" for name in sorted(set(re.findall(r'"(CRAFTLAB_[A-Z_]+)"', sources)) - INNER_VARIABLES))
+
+
+def environments():
+    yield from (f"an environment's setting: {name}" for name in Settings.model_fields)
+    for name, spec in gymnasium.registry.items():
+        if spec.namespace == "craftlab":
+            for maker, entry in (("make", spec.entry_point), ("make_vec", spec.vector_entry_point)):
+                keywords = inspect.signature(gymnasium.envs.registration.load_env_creator(entry)).parameters
+                yield from (f"gymnasium.{maker} {name} ({keyword})" for keyword in keywords)
 
 
 def test_nothing_public_goes_or_comes_unlisted():

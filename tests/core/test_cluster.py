@@ -157,7 +157,7 @@ def test_scenarios_come_back_sealed_and_a_lost_run_is_counted(nodes, service, tm
         return Call("converse", {"target": {"Ada": "Bram"}.get(seen.actor, "Ada"), "text": f"Line {seen.body['seed']}"})
 
     def evaluated(name, *more):
-        model = ["--model", f"openai:x@{service.url}", "--key", f"{service.url}=SERVICE_KEY"]
+        model = ["--model", f"openai:x@{service.url}", "--key-env", f"{service.url}=SERVICE_KEY"]
         scenario = write_scenario(tmp_path, TALK)
         summary = report("npc", "eval", scenario, *model, "--repeats", 2, "--out", tmp_path / name, *more)
         with (tmp_path / name / "results.csv").open(newline="") as file:

@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter
 
 from craftlab.combat.settings import Settings
 from craftlab.core.errors import InputError
-from craftlab.core.records import Record, newest_format, parse_lines, read_lines, read_record
+from craftlab.core.records import Record, newest_format, parse_lines, read_lines, read_record, read_up_to
 from craftlab.learning.checkpoints import PolicyName
 
 ARENA, STATUS, ROUNDS = "arena.json", "status.json", "rounds.jsonl"
@@ -155,7 +155,7 @@ def read_ticks(folder: Path, number: int, skip: int = 0) -> Iterator[Tick]:
     try:
         try:
             with path.open("rb") as growing:
-                data = growing.read(MAX_TICK_BYTES + 1)
+                data = read_up_to(growing, MAX_TICK_BYTES + 1)
         except FileNotFoundError:
             with gzip.open(path := path.with_suffix(".jsonl.gz")) as packed:
                 data = packed.read(MAX_TICK_BYTES + 1)

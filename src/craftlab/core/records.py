@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
@@ -94,11 +94,16 @@ def refuse_newer_text(text: bytes, newest: int, source: object) -> None:
         require_format(data.get("format"), newest, source)
 
 
+def read_up_to(file: BinaryIO, most: int) -> bytes:
+    """`file.read(most)` would reserve that much memory, however short the file."""
+    return file.read(min(most, os.fstat(file.fileno()).st_size))
+
+
 def refuse_newer(path: Path, model: type[BaseModel]) -> None:
     """For whoever would replace or pass over a file without reading it. One that is missing or damaged passes."""
     if path.is_file():
         with contextlib.suppress(OSError), path.open("rb") as file:
-            text = file.readline(MAX_LINE_BYTES) if path.suffix == ".jsonl" else file.read(MAX_LINE_BYTES)
+            text = file.readline(MAX_LINE_BYTES) if path.suffix == ".jsonl" else read_up_to(file, MAX_LINE_BYTES)
             refuse_newer_text(text, newest_format(model), path)
 
 

@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from craftlab.core.controls import CONTROLS, Control
 from craftlab.core.errors import InputError, shown
-from craftlab.core.records import Record, read_record
+from craftlab.core.records import Record, read_record, read_up_to
 from craftlab.dashboard.folders import NotFoundError, Run
 from craftlab.episodes import records
 from craftlab.episodes.finding import is_unfinished
@@ -95,7 +95,7 @@ def picture(run: Run, instance: str, number: int) -> bytes:
     try:
         path = run.file(records.frame_file(run.folder, _INSTANCE_ID.validate_python(instance), number))
         with path.open("rb") as file:
-            data = file.read(MOST_PICTURE_BYTES + 1)
+            data = read_up_to(file, MOST_PICTURE_BYTES + 1)
     except (ValidationError, FileNotFoundError):
         raise NotFoundError(f"This episode has no frame {number} of instance {shown(instance)}.") from None
     if len(data) > MOST_PICTURE_BYTES:

@@ -48,7 +48,7 @@ def test_the_model_flag_drives_every_actor_with_a_goal_and_the_key_stays_out_of_
     monkeypatch.setenv("OPENAI_API_KEY", "secret-key-0123456789")
     first = iter([Raw(500, {"error": {"message": "no luck with secret-key-0123456789"}})])
     service.answer = lambda seen: next(first, Call("converse", {"target": partner(seen), "text": "And you?"}))
-    model = ["--model", "openai:gpt-4o-mini", "--base-url", service.url, "--key", f"{service.url}=OPENAI_API_KEY"]
+    model = ["--model", "openai:gpt-4o-mini", "--base-url", service.url, "--key-env", f"{service.url}=OPENAI_API_KEY"]
     done = craftlab("npc", "run", "conversation", *model, "--out", tmp_path / "r")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "spent 1 of 200 calls, 110 of 400,000 tokens, $0.0000 of $1" in done.stdout
@@ -238,7 +238,7 @@ def test_a_base_url_gets_no_key_unasked_and_with_one_a_file_cannot_raise_the_cap
     report(*command)
     keys = {seen.actor: seen.headers["authorization"] for seen in service.requests}
     assert keys == {"Ada": "Bearer no-key", "Bram": "Bearer no-key"}
-    command += ["--key", f"{service.url}=OPENAI_API_KEY"]
+    command += ["--key-env", f"{service.url}=OPENAI_API_KEY"]
     assert "add --max-cost 500" in report(*command, status=2)["error"]
     report(*command, "--max-cost", 500)
     assert service.requests[-1].headers["authorization"] == "Bearer the-openai-key"

@@ -37,7 +37,7 @@ def settings(
     base_url: Annotated[
         str | None,
         typer.Option(
-            metavar="URL", help="Where --model is served, if not by its provider. It gets a key only by --key."
+            metavar="URL", help="Where --model is served, if not by its provider. It gets a key only by --key-env."
         ),
     ] = None,
     call_mode: Annotated[
@@ -47,7 +47,7 @@ def settings(
     temperature: Annotated[
         float | None, typer.Option(metavar="N", help="For --model.", show_default="the service's")
     ] = None,
-    timeout: Annotated[
+    reply_seconds: Annotated[
         float | None, typer.Option(metavar="N", help="Seconds that --model may take to answer.", show_default="90")
     ] = None,
     reply_tokens: Annotated[
@@ -59,7 +59,9 @@ def settings(
     keys: Annotated[
         list[str] | None,
         typer.Option(
-            "--key", metavar="URL=VARIABLE", help="Send this endpoint the key in this environment variable. Repeatable."
+            "--key-env",
+            metavar="URL=VARIABLE",
+            help="Send this endpoint the key in this environment variable. Repeatable.",
         ),
     ] = None,
     max_calls: Annotated[int | None, _cap("model calls", "200", least=1)] = None,
@@ -81,7 +83,7 @@ def chosen_models(context: typer.Context) -> "tuple[list[ModelChoice], Trust]":
         "base_url": given.get("base_url"),
         "mode": given.get("call_mode"),
         "temperature": given.get("temperature"),
-        "timeout": given.get("timeout"),
+        "timeout": given.get("reply_seconds"),
         "max_tokens": given.get("reply_tokens"),
         "price": given.get("price") and dict(zip(("input", "output"), given["price"].split(",", 1), strict=False)),
     }
@@ -99,9 +101,9 @@ def chosen_models(context: typer.Context) -> "tuple[list[ModelChoice], Trust]":
         url_text, _, variable = pair.rpartition("=")
         if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable):
             raise InputError(
-                "--key takes URL=VARIABLE: the name of an environment variable in capitals, never the key itself."
+                "--key-env takes URL=VARIABLE: the name of an environment variable in capitals, never the key itself."
             )
-        with as_input_error("--key"):
+        with as_input_error("--key-env"):
             keys[checked_url(url_text)] = variable
     caps = {name for name in ("calls", "tokens", "cost") if given.get(f"max_{name}") is not None}
     return models, Trust(keys=keys, caps=caps)

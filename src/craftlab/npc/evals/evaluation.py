@@ -181,6 +181,7 @@ class Evaluation:
 def _opened(folder: Path, design: Design) -> Iterator[bool]:
     """Gives whether it is complete already. Then its seal stays, and nothing may be written."""
     with sole_writer(folder, f"Another evaluation is running in {folder}."):
+        refuse_newer(folder / SUMMARY, Summary)
         if stored := read_record(folder / DESIGN, Design) if (folder / DESIGN).exists() else None:
             if is_sealed(folder) and design.repeats == stored.repeats:  # nothing will run, so any release may read it
                 design = design.model_copy(update={"prompt_sha256": stored.prompt_sha256, "versions": stored.versions})
@@ -193,7 +194,6 @@ def _opened(folder: Path, design: Design) -> Iterator[bool]:
             if design == stored:
                 yield True
                 return
-            refuse_newer(folder / SUMMARY, Summary)
             (folder / CHECKSUMS).unlink()
         for part in (folder, folder / "runs", *folder.glob("runs/*/"), *folder.glob("runs/*/memory")):
             clear_partials(part)

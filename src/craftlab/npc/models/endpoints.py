@@ -1,4 +1,4 @@
-"""Where a model is asked, and which key goes there. A key goes to its own provider, or where `--key` sends it."""
+"""Where a model is asked, and which key goes there. A key goes to its own provider, or where `--key-env` sends it."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -56,9 +56,7 @@ class Endpoint:
     def key_advice(self) -> str:
         if self.key_variable:
             return f"Check {self.key_variable}."
-        return (
-            f"This endpoint is not one that keys go to, so it got no key. To send one, add --key {self.url}=VARIABLE."
-        )
+        return f"Keys do not go to this endpoint, so it got no key. To send one, add --key-env {self.url}=VARIABLE."
 
 
 def endpoint_for(choice: ModelChoice, trust: Trust) -> Endpoint:

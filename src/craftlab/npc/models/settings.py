@@ -49,7 +49,7 @@ class ModelChoice(Written):
     name: Annotated[str, Field(max_length=200), AfterValidator(_model_name)]
     """PROVIDER:NAME."""
     base_url: Annotated[str, Field(max_length=500), AfterValidator(checked_url)] | None = None
-    """It gets a key only through `--key`."""
+    """It gets a key only through `--key-env`."""
     mode: Literal["auto", "tools", "schema"] = "auto"
     temperature: float | None = Field(None, ge=0, le=2)
     top_p: float | None = Field(None, gt=0, le=1)
