@@ -68,7 +68,7 @@ def test_list():
         (["mcp", "conversation", "--actor", "Ada"], "--json goes with --listen"),
         (["pvp", "train", "--seconds", "nan"], "--seconds must be a number above 0"),
         (["desktop", "play", ".", "--seconds", "nan"], "--seconds must be a number above 0"),
-        (["arena", "run", "--max-gb", "0.0001"], "--max-gb must be from"),
+        (["arena", "run", "--keep-gb", "0.0001"], "--keep-gb must be from"),
         (["desktop", "play", ".", "--rehearse", ".", "--record"], "nothing to --record"),
         (["ray", "serve", "--listen", "127.0.0.1:80"], "from 1024 up"),
         (["npc", "show", "nowhere"], "not a run folder"),

@@ -21,7 +21,7 @@ from craftlab.combat.settings import Settings
 
 LISTING = Path(__file__).with_name("public.txt")
 PACKAGE = Path(craftlab.__file__).parent
-OWN_VALUES = {"--input", "--out", "--resume", "--server"}
+OWN_VALUES = {"--out", "--resume", "--server"}
 """Their metavar says which values the command takes, such as a folder here and a run's id on a worker."""
 INNER_VARIABLES = {"CRAFTLAB_INSTALLER"}
 """Only `./run` sets it."""

@@ -39,7 +39,7 @@ def _series(
     ] = None,
     out: options.Out = None,
     seed: options.Seed = 0,
-    max_gb: Annotated[float, options.max_gb()] = 0.256,
+    keep_gb: Annotated[float, options.gigabytes("Past this much, the oldest rounds' ticks are deleted.")] = 0.256,
     dashboard: Annotated[bool, typer.Option(help="Start the dashboard beside it.")] = True,
     server: servers.Server = "embedded",
     listen: options.Listen = "127.0.0.1",
@@ -56,8 +56,8 @@ def _request(context: typer.Context) -> "Request":
     from craftlab.core.places import read_origin
 
     given = context.params
-    if not _LEAST_GB <= given["max_gb"] <= _MOST_GB:
-        raise InputError(f"--max-gb must be from {_LEAST_GB} to {_MOST_GB:,}, not {given['max_gb']:g}.")
+    if not _LEAST_GB <= given["keep_gb"] <= _MOST_GB:
+        raise InputError(f"--keep-gb must be from {_LEAST_GB} to {_MOST_GB:,}, not {given['keep_gb']:g}.")
     challengers = given["challenger"] or []
     policies = given["policies"] or ([] if len(challengers) > 1 else ["champion"])
     opponents = given["opponent"] or ([] if challengers or len(policies) > 1 else ["scripted:veteran"])
@@ -69,7 +69,7 @@ def _request(context: typer.Context) -> "Request":
         settings=duels.settings(context),
         server=servers.server_choice(context),
         origin=read_origin(given["origin"]) if given["origin"] else None,
-        max_megabytes=given["max_gb"] * 1000,
+        max_megabytes=given["keep_gb"] * 1000,
     )
     plan.check()
     require_extra("pvp")

@@ -23,7 +23,7 @@ def up(
     instances: clients.Instances = 2,
     show: Annotated[bool | None, clients.show("hidden")] = None,
     capture: clients.Capture = None,
-    input: Annotated[str | None, clients.input_backend("xtest|wlroots|uinput|macos")] = None,
+    input: clients.Input = None,
     replace: clients.Replace = False,
     prism_dir: clients.PrismDir = None,
     as_json: options.Json = False,

@@ -34,7 +34,7 @@ def record(
     ] = None,
     with_menus: Annotated[bool, typer.Option("--with-menus", help="Go on while the pointer shows.")] = False,
     capture: clients.Capture = None,
-    listener: Annotated[str | None, clients.input_backend("xinput|evdev")] = None,
+    listener: clients.Hear = None,
     out: options.EpisodesOut = None,
     as_json: options.Json = False,
 ) -> None:
@@ -44,7 +44,7 @@ def record(
     if window is not None and instance:
         raise InputError("Give --window for your own client or --instance for a launched one, not both.")
     if window is None and (game_options or with_menus or capture or listener):
-        raise InputError("--game-options, --with-menus, --capture and --input go with --window.")
+        raise InputError("--game-options, --with-menus, --capture and --hear go with --window.")
     require_extra("desktop")
     folder = options.episodes_folder(out)
     with until_interrupted(seconds) as going:

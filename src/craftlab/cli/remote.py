@@ -137,7 +137,7 @@ def download(
         typer.Option(min=0, max=MOST, metavar="UPDATES", help="Which of a run's.", show_default="its latest"),
     ] = None,
     out: Annotated[Path | None, options.out("CRAFTLAB_HOME/downloads")] = None,
-    max_gb: Annotated[float, options.max_gb()] = 100,
+    max_gb: Annotated[float, options.gigabytes("Refuse a download that is larger.")] = 100,
     as_json: options.Json = False,
 ) -> None:
     """Copy an episode or a checkpoint here. It is checked against its seal."""

@@ -53,7 +53,7 @@ def _with_the_extra() -> Checks:
         from craftlab.desktop.listen import evdev
 
         found["permission for --input uinput"] = uinput.check_access
-        found["permission for --input evdev"] = evdev.check_access
+        found["permission for --hear evdev"] = evdev.check_access
     return found
 
 

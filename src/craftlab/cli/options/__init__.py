@@ -55,8 +55,8 @@ def seconds(default: str) -> Any:
     )
 
 
-def max_gb() -> Any:
-    return typer.Option("--max-gb", metavar="N", help="The most disk space that it may take.", callback=_above_zero)
+def gigabytes(meaning: str) -> Any:
+    return typer.Option(metavar="N", help=meaning, callback=_above_zero)
 
 
 def rounds(default: str | bool = True) -> Any:

@@ -27,10 +27,12 @@ def show(default: str) -> Any:
     return typer.Option("--show/--no-show", help="Show each client's own display in a window.", show_default=default)
 
 
-def input_backend(names: str) -> Any:
-    return typer.Option("--input", metavar=names, help="The input back end.", show_default="the best for the display")
+def _backend(flag: str, names: str, does: str) -> Any:
+    return typer.Option(flag, metavar=names, help=f"The back end that {does}.", show_default="the best for the display")
 
 
+Input = Annotated[str | None, _backend("--input", "xtest|wlroots|uinput|macos", "sends input")]
+Hear = Annotated[str | None, _backend("--hear", "xinput|evdev", "hears your keyboard and mouse")]
 Instance = Annotated[str, instance()]
 Recorded = Annotated[list[str] | None, instance("all", repeatable=True)]
 Instances = Annotated[int, typer.Option(metavar="N", min=1, max=8, help="How many clients to launch.")]

@@ -41,7 +41,7 @@ def check_access() -> str:
         if nodes and not readable:
             raise InputError(
                 f"You may not read the {kind} {nodes[0]}. Run `sudo usermod -aG input $USER` and log in again, which "
-                "lets all your programs read every key, or record with --input xinput, which needs no permission."
+                "lets all your programs read every key, or record with --hear xinput, which needs no permission."
             )
         counts.append(f"{len(readable)} of {len(nodes)} {kind} devices" if nodes else f"no {kind}")
     return f"can read {' and '.join(counts)}"
@@ -172,7 +172,7 @@ class Evdev:
         self._waiting: list[Heard] = []
         self._latest_ns, self._next_scan = 0, 0.0
         if refusal := self._scan():
-            raise InputError(f"No keyboard or mouse could be opened: {refusal}. Record with --input xinput.")
+            raise InputError(f"No keyboard or mouse could be opened: {refusal}. Record with --hear xinput.")
 
     def _scan(self) -> OSError | None:
         """Returns why, if none is open. One that fails is tried again: udev sets a new device's permissions late."""

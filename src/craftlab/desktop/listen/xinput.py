@@ -30,7 +30,7 @@ class XInput:
                 display=display.display, opcode=self._opcode, major_version=2, minor_version=2
             )
             if (version.major_version, version.minor_version) < (2, 2):
-                raise SystemFault("The X display lacks XInput 2.2. Record with --input evdev.")
+                raise SystemFault("The X display lacks XInput 2.2. Record with --hear evdev.")
             mask = sum(1 << kind for kind in (*_KEYS, *_BUTTONS, xinput.RawMotion))
             display.screen().root.xinput_select_events([(xinput.AllMasterDevices, mask)])
             display.sync()

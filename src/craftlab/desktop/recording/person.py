@@ -71,7 +71,7 @@ def record_person(screen: Screen, sitting: Sitting, going: Callable[[], bool]) -
         pointer_visible = _pointer(screen, window, stack)
         source = sitting.input or ("xinput" if pointer_visible else "evdev")
         if not pointer_visible and source == "xinput":
-            raise InputError(f"{shown(window.title)} is not an X11 window, so it needs --input evdev.")
+            raise InputError(f"{shown(window.title)} is not an X11 window, so it needs --hear evdev.")
         listener = stack.enter_context(contextlib.closing(backends.open_listener(source, screen)))
         armed = stack.enter_context(latch.armed())
         if capture == "portal":
