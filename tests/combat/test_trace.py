@@ -82,6 +82,7 @@ def test_a_file_as_people_save_it_gives_the_same_result(tmp_path, text):
         ("0.5,64", "nan,64", ":2: x must be a number"),
         ("0.5,64", '"2,500",64', ':2: "2,500" may be thousands or a fraction'),
         (HOP, HOP.replace(",", ";").replace(".", ",").replace("64", "-2.500"), ':2: "-2.500" may be thousands'),
+        ("0.5,64", '"1,724.25",64', ':2: x is "1,724.25". .*no separator of thousands'),
         ("0.5,64", ",64", ":2: .*needs x"),
         ("wall_z 1", "wall_z 0.6", ":2: .*inside the wall"),
         ("velocity 0 0", "velocity 0", ":4: .*not one of the events"),

@@ -23,6 +23,7 @@ _EVENTS = {"velocity": 3, "wall_x": 1, "wall_z": 1}
 _LARGEST = 30_000_000  # the world's border
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 _GROUPED = re.compile(r"\D?[1-9]\d{0,2}([.,])\d{3}")
+_ONE_MARK = "Save the numbers with one decimal mark, and no separator of thousands."
 _TRUTHS = {"1": True, "true": True, "1.0": True, "0": False, "false": False, "0.0": False}
 
 
@@ -106,10 +107,7 @@ class _DecimalMarks:
         separator = "." if self._has_decimal_comma else "" if delimiter == ";" else ","
         if separator in self._doubtful:
             line, cell = self._doubtful[separator]
-            raise InputError(
-                f"{path}:{line}: {shown(cell)} may be thousands or a fraction. "
-                "Save the numbers with one decimal mark, and no separator of thousands."
-            )
+            raise InputError(f"{path}:{line}: {shown(cell)} may be thousands or a fraction. {_ONE_MARK}")
 
 
 def _checked_header(names: list[str]) -> list[str]:
@@ -170,6 +168,8 @@ def _row(line: int, cells: dict[str, str]) -> Row:
 
 def _number(cell: str, name: str) -> float:
     text = cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")  # a decimal comma
+    if text.count(".") > 1:
+        raise ValueError(f"{name} is {shown(cell)}. {_ONE_MARK}")
     value = float(text) if _NUMBER.fullmatch(text[:64]) and len(text) <= 64 else math.nan
     if not abs(value) <= _LARGEST:
         raise ValueError(f"{name} must be a number between -{_LARGEST:,} and {_LARGEST:,}, not {shown(cell)}.")
