@@ -7,7 +7,7 @@ import secrets
 from pathlib import Path
 
 from craftlab.core.errors import InputError
-from craftlab.core.scratch import appearing_whole
+from craftlab.core.scratch import appearing_whole, clear_abandoned
 from craftlab.core.usertext import read_text
 
 MIN_LENGTH = 16
@@ -18,6 +18,8 @@ def load_or_create_token(path: Path) -> str:
         with contextlib.suppress(FileExistsError), appearing_whole(path) as draft:
             draft.touch(mode=0o600)
             draft.write_text(secrets.token_urlsafe(32) + "\n")
+    else:
+        clear_abandoned(path.parent)  # a command that was killed just after making the token left its draft
     token = read_text(path, 1024).strip()
     if len(token) < MIN_LENGTH or not (token.isascii() and token.isprintable()) or " " in token:
         raise InputError(
