@@ -1,6 +1,7 @@
 """The portal's capture. xdg-desktop-portal, PipeWire, GStreamer and the compositors are real; `Dialog` is not."""
 
 import contextlib
+import itertools
 import json
 import os
 import subprocess
@@ -220,7 +221,9 @@ def test_each_way_that_a_stream_ends(monkeypatch):
         with capture(window) as it:
             shown, count = read_counter(it.grab(1).pixels), window.order("freeze")
             conformance.catch_up(it, shown, count)
-            assert it.grab(3.5) is None, "a still picture is no fault"
+            again = list(itertools.takewhile(bool, (it.grab(3.5) for _ in range(5))))  # a compositor may repeat one
+            assert len(again) < 5, "a still picture is no fault, and no new frame"
+            assert all(read_counter(frame.pixels) == count for frame in again)
             window.order("thaw")
             assert read_counter(wait_until(lambda: it.grab(1)).pixels) > count
             dialog.stop_sharing()

@@ -185,6 +185,7 @@ def _aftermath(subject, rig):
 def _wrong_endings(subject, rig, fault, outcome):
     found, right = [], {3, *subject.knock_on, *[-9] * (fault in (KILL, KILL_CHILD))} if fault and outcome.phase else ()
     for command in rig.commands:
+        command.process.wait(LEAVING_SECONDS)  # one that is exiting leaves the process table before it has a status
         if command.status in command.good:
             continue
         if command.status > 0:

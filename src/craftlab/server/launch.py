@@ -6,7 +6,7 @@ from pathlib import Path
 
 from craftlab.core.children import Child
 from craftlab.core.destinations import Address
-from craftlab.core.listening import listen_on
+from craftlab.core.listening import listen_on, reserve
 from craftlab.server.choice import ServerChoice
 from craftlab.server.folder import write_properties
 
@@ -25,6 +25,8 @@ def configure_local(choice: ServerChoice, folder: Path, password: str, *, allow_
     listen = choice.listen_address()
     with contextlib.ExitStack() as held:
         probes = [held.enter_context(listen_on(listen.with_port(port))) for port in (listen.port, 0)]
+        for probe in probes:
+            reserve(probe)
         game, rcon = (listen.with_port(probe.getsockname()[1]) for probe in probes)
     settings = {"server-ip": game.host, "server-port": game.port, "rcon.port": rcon.port, "rcon.password": password}
     write_properties(folder, settings | choice.world_settings | {"white-list": allow_list})
