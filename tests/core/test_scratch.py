@@ -84,3 +84,13 @@ def test_a_file_that_was_made_meanwhile_is_not_replaced(tmp_path):
         draft.write_text("second")
         (tmp_path / "token").write_text("first")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["first"]
+
+
+def test_a_folder_stays_while_a_killed_commands_child_works_in_it(tmp_path):
+    (folder := tmp_path / "craftlab-left.tmp").mkdir()
+    (folder / ".scratch").touch()
+    with subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], cwd=folder, stdin=subprocess.PIPE):
+        clear_abandoned(tmp_path)
+        assert folder.exists()
+    clear_abandoned(tmp_path)
+    assert not folder.exists()

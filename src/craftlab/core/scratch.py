@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
+
 from craftlab.core.leftovers import LOCK, remove
 from craftlab.core.locks import has_writer, sole_writer
 from craftlab.core.records import sync_folder
@@ -47,7 +49,13 @@ def _is_abandoned(folder: Path) -> bool:
         return False
     names = {path.name for path in folder.iterdir()}
     never_used = names <= {LOCK} and time.time() - found.st_mtime > _LOCKING_SECONDS
-    return (_MARK in names or never_used) and not has_writer(folder)
+    return (_MARK in names or never_used) and not has_writer(folder) and not _is_worked_in(folder)
+
+
+def _is_worked_in(folder: Path) -> bool:
+    """A killed command's children may still be stopping there, and Compose needs its file for that."""
+    place = str(folder.resolve())
+    return any(process.info["cwd"] == place for process in psutil.process_iter(["cwd"]))
 
 
 def _discard(folder: Path) -> None:
