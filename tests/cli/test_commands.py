@@ -1,3 +1,4 @@
+import importlib.metadata
 import signal
 import subprocess
 from pathlib import Path
@@ -71,6 +72,8 @@ def test_list():
         (["arena", "run", "--keep-gb", "0.0001"], "--keep-gb must be from"),
         (["desktop", "play", ".", "--rehearse", ".", "--record"], "nothing to --record"),
         (["ray", "serve", "--listen", "127.0.0.1:80"], "from 1024 up"),
+        (["remote", "capabilities", "--address=127.0.0.1:1"], "--address goes before the command"),
+        (["episode", "record", "--hear", "xinput"], "go with --window"),
         (["npc", "show", "nowhere"], "not a run folder"),
         (["npc", "verify", "nowhere"], "not a run folder"),
     ],
@@ -78,6 +81,23 @@ def test_list():
 def test_bad_input_is_status_2_and_leaves_nothing(home, arguments, message):
     assert message in report(*arguments, status=2)["error"]
     assert not home.exists()
+
+
+def test_version():
+    done = craftlab("--version")
+    assert (done.returncode, done.stdout) == (0, f"craftlab {importlib.metadata.version('craftlab')}\n")
+
+
+def test_a_file_is_suggested_for_its_name_and_not_for_its_folder_or_suffix(tmp_path):
+    (meant := tmp_path / "delivery.yaml").touch()
+    assert f'Did you mean "{meant}"?' in report("npc", "validate", tmp_path / "delivry.yaml", status=2)["error"]
+    assert "Did you mean" not in report("npc", "validate", tmp_path / "zoo.yaml", status=2)["error"]
+
+
+@pytest.mark.parametrize("command", ["show", "verify", "replay"])
+def test_a_folder_of_runs_points_to_them(tmp_path, command):
+    (tmp_path / "runs").mkdir()
+    assert f"one of the folders in {tmp_path / 'runs'}" in report("npc", command, tmp_path, status=2)["error"]
 
 
 def test_a_mistake_in_a_file_comes_before_any_server(tmp_path, home):

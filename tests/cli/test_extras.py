@@ -33,7 +33,7 @@ def installed_from(tmp_path, monkeypatch):
         ({"url": "file:///a.whl", "archive_info": {}}, ["craftlab[llm] @ file:///a.whl"]),
         (
             {"url": "file:///my lab", "vcs_info": {"vcs": "git", "commit_id": "1f"}},
-            ["craftlab[llm] @ git+file:///my%20lab@1f"],
+            ["craftlab[llm] @ git+file://localhost/my%20lab@1f"],
         ),
     ],
 )

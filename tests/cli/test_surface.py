@@ -23,8 +23,8 @@ LISTING = Path(__file__).with_name("public.txt")
 PACKAGE = Path(craftlab.__file__).parent
 OWN_VALUES = {"--out", "--resume", "--server"}
 """Their metavar says which values the command takes, such as a folder here and a run's id on a worker."""
-INNER_VARIABLES = {"CRAFTLAB_INSTALLER"}
-"""Only `./run` sets it."""
+INNER_VARIABLES = {"CRAFTLAB_INSTALLER", "CRAFTLAB_PROGRAM"}
+"""Only `./run` sets them."""
 
 
 def walk(command, path="craftlab"):

@@ -185,6 +185,8 @@ def test_a_window_that_cannot_be_told_or_has_no_options_is_refused(monkeypatch, 
             (first.process.pid, "--game-options"),
         ):
             assert words in report("episode", "record", "--window", wanted, status=2)["error"]
+        refusal = report("episode", "record", "--window", "game one", "--hear", "xtest", status=2)["error"]
+        assert "Use xinput or evdev" in refusal
 
 
 def test_ctrl_c_ends_the_wait_for_a_capture(monkeypatch, tmp_path):

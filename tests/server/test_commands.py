@@ -1,10 +1,12 @@
 """Every command that craftlab sends, parsed against the game's own command trees."""
 
+import contextlib
 import inspect
 
 import pytest
 from mecha import DiagnosticError, Mecha
 
+from craftlab.core.errors import InputError
 from craftlab.core.places import Box
 from craftlab.server import gamerules, players, setup
 from craftlab.server.console import Console
@@ -92,3 +94,20 @@ async def test_every_rule_is_set_under_either_spelling(tree):
     await gamerules.set_rules(ByTheTree())
     await gamerules.set_immediate_respawn(ByTheTree(), True)
     assert len([command for command in accepted if command.startswith("gamerule")]) == len(gamerules.RULES) + 1
+
+
+@pytest.mark.parametrize(
+    ("key", "held"),
+    [("LootTable", "unopened loot"), ("Book", "a book"), ("RecordItem", "a disc"), ("item", "an item"), ("Page", None)],
+)
+async def test_what_a_block_holds_outside_items_is_not_built_over(key, held):
+    """A stand-in, since the embedded server has no loot chest, lectern, jukebox or pot."""
+
+    class KeepsOneKey:
+        async def run(self, command):
+            assert parses(command, "1.21"), command
+            path = command.split()[-1]
+            return "0, 0, 0 has the following block data: {}" if path == key else f"Found no elements matching {path}"
+
+    with pytest.raises(InputError, match=f"which holds {held}") if held else contextlib.nullcontext():
+        await setup.require_nothing_stored(KeepsOneKey(), [Box((0, 0, 0), (0, 0, 0))], "It")

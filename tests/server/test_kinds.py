@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.listening import reserve
 from craftlab.core.places import Box
 from craftlab.js.install import node_environment
 from craftlab.server import docker, embedded, setup
@@ -37,6 +38,8 @@ def jar_bytes(java=21):
 @pytest.fixture
 def standins(tmp_path, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as game, socket.create_server(("127.0.0.1", 0)) as rcon:
+        reserve(game)
+        reserve(rcon)
         ports = f"{game.getsockname()[1]} {rcon.getsockname()[1]}"
     node, server = embedded.COMMAND
     for key, value in {"NODE": node, "SERVER": server, "LOG": tmp_path / "log", "PORTS": ports}.items():

@@ -4,12 +4,14 @@ import importlib
 import sys
 import traceback
 from collections.abc import Collection
+from typing import Annotated
 
 import typer
 
 from craftlab.cli import dashboard, mcp, output, top
 from craftlab.cli.failures import explain
 from craftlab.core.errors import INTERRUPTED, SystemFault
+from craftlab.core.invocation import PROGRAM
 
 GROUPS = {
     "server": "Keep a server running, or check one.",
@@ -26,10 +28,25 @@ GROUPS = {
 """Each has a module of its name."""
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        output.show(f"craftlab {version('craftlab')}")
+        raise typer.Exit
+
+
+def _root(
+    _: Annotated[bool, typer.Option("--version", help="Show craftlab's version.", callback=_show_version)] = False,
+) -> None:
+    pass
+
+
 def build(wanted: Collection[str] = GROUPS) -> typer.Typer:
     """The other groups are left empty, since building them all takes as long as the rest of a start."""
     app = typer.Typer(
         help="A lab for Minecraft Java agents on private servers.",
+        callback=_root,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -55,7 +72,7 @@ def run() -> None:
 
 def _outcome() -> int | str | None:
     try:
-        build(sys.argv[1:])(prog_name="craftlab")
+        build(sys.argv[1:])(prog_name=PROGRAM)
     except SystemExit as leaving:
         cause = leaving.__context__  # what Typer has handled
         if leaving.code == INTERRUPTED:

@@ -10,6 +10,7 @@ from craftlab.cli.options import duels, servers
 from craftlab.cli.output import keeping, show, show_json
 from craftlab.core.errors import INTERRUPTED, InputError
 from craftlab.core.extras import require_extra
+from craftlab.core.invocation import PROGRAM
 
 if TYPE_CHECKING:
     from craftlab.cli.arena_service import Ended, Request
@@ -142,14 +143,14 @@ def status(as_json: options.Json = False) -> None:
     from craftlab.cli.arena_service import ARENA, last_ended
 
     if not (service := ARENA.read()):
-        _tell_ending("No arena is up. Start one with: craftlab arena up", last_ended(), as_json)
+        _tell_ending(f"No arena is up. Start one with: {PROGRAM} arena up", last_ended(), as_json)
         raise typer.Exit(1)
     summary = summarise(service.folder)
     if as_json:
         show_json({"running": True, "dashboard": service.dashboard, **summary.model_dump()})
     else:
         arena_views.where(summary, service.dashboard, stderr=False)
-        show(f"It is {summary.doing}. Stop it with: craftlab arena down")
+        show(f"It is {summary.doing}. Stop it with: {PROGRAM} arena down")
         arena_views.score(summary)
 
 

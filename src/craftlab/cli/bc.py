@@ -98,6 +98,8 @@ def evaluate(
     if episodes:
         with open_corpus(episodes, validation_only=True) as corpus:
             figures, data = validate(clone.network, corpus.validation, None), corpus.summary
+    if rivals:
+        show(f"Playing {matches * len(rivals):,} matches in the simulator...", stderr=True)
     results = [simulated.evaluate(clone, rival, matches, seed, Settings()) for rival in rivals]
     if as_json:
         parts = {"validation": [it.model_dump() for it in figures], "results": [it.model_dump() for it in results]}

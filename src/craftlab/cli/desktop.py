@@ -9,6 +9,7 @@ from craftlab.cli import options
 from craftlab.cli.options import clients, duels
 from craftlab.cli.output import show, show_json
 from craftlab.core.errors import InputError
+from craftlab.core.invocation import PROGRAM
 
 if TYPE_CHECKING:
     from craftlab.desktop.supervision.messages import Status
@@ -42,7 +43,9 @@ def status(as_json: options.Json = False) -> None:
     from craftlab.desktop.supervision.messages import DESKTOP
 
     if not DESKTOP.read():
-        show_json({"running": False}) if as_json else show("The desktop is not up. Start it with: craftlab desktop up")
+        show_json({"running": False}) if as_json else show(
+            f"The desktop is not up. Start it with: {PROGRAM} desktop up"
+        )
         raise typer.Exit(1)
     with client.connect() as desktop:
         found = desktop.status()
@@ -167,9 +170,9 @@ def emergency_stop(as_json: options.Json = False) -> None:
         show("The desktop was not up. If it was starting, or you were recording yourself, that has been ended.")
     elif halted.killed:
         show("The supervisor did not answer, so it was killed, and its clients with it.")
-        show("If it was recording, run: craftlab episode recover")
+        show(f"If it was recording, run: {PROGRAM} episode recover")
     else:
-        show("All input is released, and the clients are stopped. To start again: craftlab desktop up --replace")
+        show(f"All input is released, and the clients are stopped. To start again: {PROGRAM} desktop up --replace")
         for sealed in halted.recordings:
             show(f"Sealed {sealed.episode}" if sealed.episode else sealed.why or "A recording had no frame yet.")
 

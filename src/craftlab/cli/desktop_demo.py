@@ -9,6 +9,7 @@ import typer
 from craftlab.cli.options import episodes_folder
 from craftlab.cli.output import keeping, show, show_json
 from craftlab.core.errors import INTERRUPTED, InputError
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.signals import run_interruptibly
 from craftlab.desktop import displays
 from craftlab.desktop.duel.rounds import Round, duel
@@ -57,7 +58,7 @@ def run_demo(
         show_json({"status": status, **so_far()})
     elif played:
         where = f" --dir {shlex.quote(str(folder))}" if out else ""
-        show(f"The episodes are in {folder}. Watch them with: craftlab dashboard{where}")
+        show(f"The episodes are in {folder}. Watch them with: {PROGRAM} dashboard{where}")
     raise typer.Exit({"success": 0, "failed": 1, "interrupted": INTERRUPTED}[status])
 
 

@@ -12,6 +12,7 @@ from craftlab.cli.options import clients, duels
 from craftlab.cli.output import console, keeping, show, show_json
 from craftlab.core.errors import InputError, SystemFault
 from craftlab.core.extras import require_extra
+from craftlab.core.invocation import PROGRAM
 
 if TYPE_CHECKING:
     from craftlab.desktop.recording.sealed import Sealed
@@ -67,7 +68,9 @@ def _record_launched(request: "StartRecording", going: Callable[[], bool]) -> "S
     from craftlab.desktop.supervision.messages import DESKTOP
 
     if not DESKTOP.read():
-        raise InputError("Nothing to record. Give --window Minecraft for your own client, or run: craftlab desktop up")
+        raise InputError(
+            f"Nothing to record. Give --window Minecraft for your own client, or run: {PROGRAM} desktop up"
+        )
     with client.connect() as desktop:
         name = desktop.start_recording(request)
         show("Recording. Ctrl-C ends the episode.", stderr=True)

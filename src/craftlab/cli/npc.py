@@ -11,6 +11,7 @@ from craftlab.cli.failures import note_destination
 from craftlab.cli.options import runs
 from craftlab.cli.output import show, show_json, show_json_pieces
 from craftlab.core.extras import require_extra
+from craftlab.core.invocation import PROGRAM
 
 app = typer.Typer()
 app.add_typer(npc_compare.app)
@@ -46,7 +47,7 @@ def new(
 
     path = write_starter(file)
     show_json({"path": path}) if as_json else show(
-        f"Wrote {path}. Run it with: craftlab npc run {shlex.quote(str(path))}"
+        f"Wrote {path}. Run it with: {PROGRAM} npc run {shlex.quote(str(path))}"
     )
 
 

@@ -14,6 +14,7 @@ from craftlab.cli.options import duels, training
 from craftlab.cli.output import console, keeping, show, show_json
 from craftlab.core.errors import INTERRUPTED
 from craftlab.core.extras import require_extra
+from craftlab.core.invocation import PROGRAM
 
 if TYPE_CHECKING:
     from craftlab.learning.checkpoints import Checkpoint
@@ -83,7 +84,7 @@ def show_how_to_resume(
     seconds = seconds_left < math.inf and max(math.ceil(seconds_left), 1)
     kept = {"resume": run, **given, "seconds": seconds, "device": device != "cpu" and device}
     words = [*command, *(f"--{name}={value}" for name, value in kept.items() if value)]
-    show(("Interrupted.", "yellow"), f" Go on with: craftlab {shlex.join(words)}")
+    show(("Interrupted.", "yellow"), f" Go on with: {PROGRAM} {shlex.join(words)}")
 
 
 def _watch(events: Iterator[tuple["Metrics | Checkpoint", float]]) -> "Checkpoint":

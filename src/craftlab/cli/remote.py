@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from craftlab.cli import options, remote_views
 from craftlab.cli.options import MOST, clients, training
@@ -18,7 +19,16 @@ from craftlab.core.extras import require_extra
 if TYPE_CHECKING:
     from craftlab.worker.client import Remote
 
-app = typer.Typer()
+
+class _FlagsFirst(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        own = {flag for it in self.params for flag in it.opts}
+        if late := [flag for word in args[1:] if (flag := word.partition("=")[0]) in own]:
+            raise InputError(f"{late[0]} goes before the command: {ctx.command_path} {late[0]} ... {args[0]}")
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(cls=_FlagsFirst)
 
 
 Run = Annotated[str, typer.Argument(metavar="RUN", help="An id from `runs`.", show_default=False)]

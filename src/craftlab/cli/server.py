@@ -7,6 +7,7 @@ import typer
 from craftlab.cli import installing, options
 from craftlab.cli.options import servers
 from craftlab.cli.output import show, show_diagnosis, show_json
+from craftlab.core.invocation import PROGRAM
 
 app = typer.Typer()
 
@@ -59,7 +60,7 @@ def status(as_json: options.Json = False) -> None:
     from craftlab.server.status import ping
 
     if not (kept := read_kept()):
-        show_json({"running": False}) if as_json else show("No server is up. Start one with: craftlab server up")
+        show_json({"running": False}) if as_json else show(f"No server is up. Start one with: {PROGRAM} server up")
         raise typer.Exit(1)
     address = require_private(kept.address)
     answer = run_interruptibly(ping(address))
@@ -72,7 +73,7 @@ def status(as_json: options.Json = False) -> None:
             (address, "bold"),
             f": Minecraft {answer.version}, {answer.players} online.",
         )
-        show(f"Use it with --server {address}, and stop it with: craftlab server down")
+        show(f"Use it with --server {address}, and stop it with: {PROGRAM} server down")
 
 
 @app.command()

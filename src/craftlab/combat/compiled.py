@@ -125,7 +125,9 @@ class _Notice(event.Listener):
     def on_start(self, started: Any) -> None:
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith("craftlab."):
             self.given = True
-            logging.getLogger(__name__).info("Compiling the simulator (once; up to a minute)...")
+            logging.getLogger(__name__).info(
+                "Compiling the parts of the simulator that this needs (once; up to a minute)..."
+            )
 
     def on_end(self, _: Any) -> None:
         pass

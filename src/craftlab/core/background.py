@@ -22,6 +22,7 @@ from pydantic import Field
 from craftlab.core import paths
 from craftlab.core.children import kill_tree, own_group
 from craftlab.core.errors import CraftlabError, InputError, SystemFault, as_craftlab_error, error_with
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.leftovers import clear_partials
 from craftlab.core.locks import has_writer, sole_writer
 from craftlab.core.records import Record, read_record, refuse_newer, write_record
@@ -135,7 +136,7 @@ class Background(Generic[R]):
             return
         try:
             state = running.describe() if (running := self.read()) else "starting"
-            refusal = f"The {self.name} is already {state}. Stop it first with: craftlab {self.name} down"
+            refusal = f"The {self.name} is already {state}. Stop it first with: {PROGRAM} {self.name} down"
             with sole_writer(self.file(""), refusal, wait_seconds=1), contextlib.suppress(KeyboardInterrupt):
                 self.file("stop").unlink(missing_ok=True)
                 clear_partials(self.file(""))

@@ -41,6 +41,7 @@ def how_to_install(extra: str) -> str:
         return f"Install craftlab again from its clone, wheel or git URL, with [{extra}]."
     source = origin["url"].replace(" ", "%20")  # pip notes a git URL as it was typed, and a requirement ends at a space
     if vcs := origin.get("vcs_info"):
+        source = source.replace("file:///", "file://localhost/")  # older pips refuse a URL without a host here
         source = f"{vcs['vcs']}+{source}@{vcs['commit_id']}"
     wanted = [f"craftlab[{extra}] @ {source}"]
     if origin.get("dir_info", {}).get("editable"):

@@ -7,13 +7,13 @@ from craftlab.core.records import write_atomically
 from craftlab.dashboard.folders import Run
 from craftlab.dashboard.npc_view import npc_view
 from craftlab.dashboard.rendering import render
-from craftlab.npc.event_log import EVENTS
+from craftlab.npc.event_log import EVENTS, not_a_run
 
 
 def export_run(folder: Path, target: Path) -> None:
     root = folder.resolve()
     if not (root / EVENTS).is_file():
-        raise InputError(f"{folder} is not a run folder: it has no {EVENTS}.")
+        raise not_a_run(folder)
     if target.exists():
         raise InputError(f"{target} already exists, and craftlab overwrites nothing. Choose a new name.")
     if target.resolve().is_relative_to(root):

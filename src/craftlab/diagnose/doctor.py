@@ -14,6 +14,7 @@ from craftlab.body.process import open_body
 from craftlab.core import paths
 from craftlab.core.errors import CraftlabError, SystemFault
 from craftlab.core.extras import EXTRAS, has_extra, how_to_install
+from craftlab.core.invocation import PROGRAM
 from craftlab.diagnose import desktop_checks
 from craftlab.diagnose.findings import Diagnosis, Finding
 from craftlab.js.install import NODE, packages_folder
@@ -37,7 +38,7 @@ async def examine() -> Diagnosis:
         remedy = f"Delete {packages_folder().parent}; the next command installs it afresh."
         findings.append(await _try("embedded server and bot", _join_embedded, remedy))
     else:
-        detail = "Not installed yet. The first command that needs them does it, such as: craftlab demo"
+        detail = f"Not installed yet. The first command that needs them does it, such as: {PROGRAM} demo"
         findings.append(Finding(name="Node packages", state="absent", detail=detail))
     for extra in EXTRAS:
         here = has_extra(extra)

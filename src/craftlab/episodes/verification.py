@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from craftlab.core.errors import InputError
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.locks import has_writer
 from craftlab.core.records import NewerFormatError
 from craftlab.core.sealed import seal_problems
@@ -18,7 +19,7 @@ def problems(folder: Path) -> list[str]:
     if is_unfinished(folder):
         if has_writer(folder):
             return ["It is still being recorded."]
-        return ["It was never sealed. `craftlab episode recover` seals what there is."]
+        return [f"It was never sealed. `{PROGRAM} episode recover` seals what there is."]
     found: list[str] = []
     try:
         found = seal_problems(folder)

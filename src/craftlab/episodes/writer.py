@@ -17,6 +17,7 @@ from pydantic import JsonValue
 
 from craftlab.core.controls import Change, Control, in_order
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.leftovers import LOCK
 from craftlab.core.locks import has_writer, sole_writer
 from craftlab.core.records import LineWriter, write_record
@@ -157,7 +158,7 @@ class EpisodeWriter:
         except OSError as error:
             raise SystemFault(
                 f"The recording could not be sealed: {error.strerror}. It is kept in {self.folder}. "
-                "Once that is mended, run `craftlab episode recover` on it."
+                f"Once that is mended, run `{PROGRAM} episode recover` on it."
             ) from None
         (episode / LOCK).unlink(missing_ok=True)
         return episode

@@ -33,10 +33,15 @@ class EventLog:
         self._writer.close()
 
 
+def not_a_run(folder: Path, missing: str = EVENTS) -> InputError:
+    advice = f" Give one of the folders in {folder / 'runs'}." if (folder / "runs").is_dir() else ""
+    return InputError(f"{folder} is not a run folder: it has no {missing}.{advice}")
+
+
 def each_event(folder: Path) -> Iterator[Event]:
     """One at a time, in constant memory."""
     if not (folder / EVENTS).is_file():
-        raise InputError(f"{folder} is not a run folder: it has no {EVENTS}.")
+        raise not_a_run(folder)
     return read_lines(folder / EVENTS, ANY_EVENT, FORMAT)
 
 

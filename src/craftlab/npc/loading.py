@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import difflib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -40,8 +41,11 @@ def locate(scenario: str) -> Path:
             return path
     if scenario in shipped():
         return shipped()[scenario]
-    nearby = [str(file) for pattern in ("*.yaml", "*.yml") for file in path.parent.glob(pattern)]
-    hint = suggest(scenario, [*shipped(), *nearby])
+    nearby = [file for pattern in ("*.yaml", "*.yml") for file in path.parent.glob(pattern)]
+    # By their stems, or the folder and the suffix would make any two names alike.
+    alike = difflib.get_close_matches(path.stem[:64].casefold(), {file.stem.casefold() for file in nearby})
+    files = [str(file) for file in nearby if file.stem.casefold() in alike]
+    hint = suggest(scenario, files) if files else suggest(path.stem, shipped())
     raise InputError(f"{shown(scenario, 200)} is neither a file nor a shipped scenario. {hint}".strip())
 
 

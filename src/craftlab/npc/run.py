@@ -16,6 +16,7 @@ from craftlab.body.bot import Bot
 from craftlab.body.catalog import catalog
 from craftlab.body.process import open_body
 from craftlab.core.errors import CraftlabError, InputError, SystemFault, as_craftlab_error
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.locks import sole_writer
 from craftlab.core.paths import output_folder
 from craftlab.core.records import read_record, write_atomically, write_record
@@ -120,7 +121,7 @@ async def run_scenario(plan: Plan) -> Run:
             with contextlib.suppress(OSError):  # the memories may be on another disk
                 store.save()
             raise SystemFault(
-                f"The run could not be sealed: {error.strerror}. `craftlab npc show` tells what is kept in {folder}."
+                f"The run could not be sealed: {error.strerror}. `{PROGRAM} npc show` tells what is kept in {folder}."
             ) from None
         store.save()
     finally:

@@ -13,7 +13,7 @@ from craftlab.core.records import NewerFormatError, Record, read_record
 from craftlab.core.sealed import seal_problems
 from craftlab.npc.checks.base import Events
 from craftlab.npc.checks.conditions import judge
-from craftlab.npc.event_log import each_event
+from craftlab.npc.event_log import each_event, not_a_run
 from craftlab.npc.events import Ended, Event, Retired, Started, Stepped
 from craftlab.npc.evidence import Evidence
 from craftlab.npc.models.exchange import Spend
@@ -124,7 +124,7 @@ class Verification(Record):
 
 def verify(folder: Path) -> Verification:
     if not folder.is_dir() or not any((folder / name).exists() for name in (SCENARIO, TRANSCRIPT)):
-        raise InputError(f"{folder} is not a run folder: it has no {SCENARIO}.")
+        raise not_a_run(folder, SCENARIO)
     problems: list[str] = []
     recomputed = None
     try:

@@ -13,6 +13,9 @@ from craftlab.server.console import Console
 
 _FILL_SIDE = 32  # `fill` takes 32,768 blocks
 _QUICKLY_SEARCHED = 2000
+_FOUND = "has the following block data"
+_HELD_ELSEWHERE = {"LootTable": "unopened loot", "Book": "a book", "RecordItem": "a disc", "item": "an item"}
+"""A loot chest, a lectern, a jukebox and a pot have no `Items`."""
 
 log = logging.getLogger(__name__)
 
@@ -53,9 +56,15 @@ async def stock(console: Console, chest: Cell, slot: int, item: str, count: int)
 
 async def contents(console: Console, chest: Cell) -> dict[str, int] | None:
     """Counts by item; None if no container is there."""
-    reply = await _when_loaded(console, f"data get block {cell_words(chest)} Items")
-    if "has the following block data" not in reply:
-        return None
+    reply = await _block_data(console, chest, "Items")
+    return _counted(reply) if _FOUND in reply else None
+
+
+async def _block_data(console: Console, cell: Cell, path: str) -> str:
+    return await _when_loaded(console, f"data get block {cell_words(cell)} {path}")
+
+
+def _counted(reply: str) -> dict[str, int]:
     while (flat := re.sub(r"\w+: \{[^{}]*\}", "", reply)) != reply:  # an item's components have keys of their own
         reply = flat
     found: dict[str, int] = {}
@@ -73,12 +82,22 @@ async def require_nothing_stored(console: Console, boxes: Sequence[Box], subject
     for box in boxes:
         async with loaded(console, box):
             for cell in box.cells():
-                if items := await contents(console, cell):
-                    held = ", ".join(f"{count} {item}" for item, count in items.items())
+                if held := await _held(console, cell):
                     raise InputError(
                         f"{subject} would replace the container at {list(cell)}, which holds {held}. "
                         "Nothing was changed. Empty it, or choose another origin."
                     )
+
+
+async def _held(console: Console, cell: Cell) -> str:
+    reply = await _block_data(console, cell, "Items")
+    if _FOUND in reply:
+        return ", ".join(f"{count} {item}" for item, count in _counted(reply).items())
+    if "Found no elements" in reply:  # the block does keep data
+        for path, what in _HELD_ELSEWHERE.items():
+            if _FOUND in await _block_data(console, cell, path):
+                return what
+    return ""
 
 
 async def summon(console: Console, mob: str, at: Point) -> None:

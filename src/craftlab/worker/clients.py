@@ -14,6 +14,7 @@ from craftlab.core.background import Running
 from craftlab.core.destinations import require_private
 from craftlab.core.errors import CraftlabError, InputError, shown
 from craftlab.core.extras import has_extra, how_to_install
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.players import require_player_name
 from craftlab.core.records import read_record, refuse_newer, write_record
 from craftlab.core.waiting import eventually
@@ -180,7 +181,7 @@ def _translated(work: Callable[[], T]) -> T:
     try:
         return work()
     except CraftlabError as error:
-        said = str(error).replace(LATCHED, _LATCHED).replace("craftlab desktop up --replace", "launch with --replace")
+        said = str(error).replace(LATCHED, _LATCHED).replace(f"{PROGRAM} desktop up --replace", "launch with --replace")
         raise type(error)(said) from None
 
 

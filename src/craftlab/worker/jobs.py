@@ -12,6 +12,7 @@ from pydantic import Field
 
 from craftlab.core import paths
 from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.records import NewerFormatError, Record, read_record, refuse_newer, write_record
 from craftlab.episodes.finding import is_unfinished
 from craftlab.worker import catalog
@@ -133,7 +134,7 @@ def resumed_job(run: Path, request: pb.StartTrainingRequest) -> Job:
     if job.method == "bc" and not job.episodes.is_dir():
         raise InputError(
             f"The worker did not start {run.name}, and does not know which episodes it learns from. "
-            "Resume it on that machine, with: craftlab bc train EPISODES_DIR --resume RUN_DIR"
+            f"Resume it on that machine, with: {PROGRAM} bc train EPISODES_DIR --resume RUN_DIR"
         )
     return _with_options(job.model_copy(update={"state": "running", "why": ""}), request)
 

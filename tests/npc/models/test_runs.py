@@ -159,6 +159,14 @@ async def test_an_hourly_cap_pauses_an_endless_run_and_counts_a_request_that_tim
         assert any("time-out" in (asked.error or "") for asked in live.of(Asked))
 
 
+def test_reply_seconds_gives_up_on_a_slow_request(service, tmp_path):
+    service.answer = lambda seen: service.closing.wait(60) if len(service.requests) == 1 else Call("finish", {})
+    path = write_scenario(tmp_path, "actors:\n  Ada: {goal: Chat.}\n")
+    report("npc", "run", path, "--model", f"openai:slow@{service.url}", "--reply-seconds", 2)
+    first, second = service.requests[:2]
+    assert 1 < second.at - first.at < 30
+
+
 async def test_the_prompt_is_as_small_at_step_1000_as_at_step_20(service, tmp_path):
     numbers = itertools.count()
     service.answer = lambda seen: Call("remember", {"note": f"Note {next(numbers):04}: " + "the mill is north. " * 20})

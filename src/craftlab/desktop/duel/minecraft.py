@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 
 from craftlab.core.destinations import Address, require_private
 from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.places import Box
 from craftlab.core.waiting import TICK_SECONDS, eventually
 from craftlab.desktop.duel.referee import Corner, Pose, Referee
@@ -44,7 +45,7 @@ async def open_referee(address: Address) -> AsyncIterator[Referee]:
     if not (kept := read_kept()) or not kept.is_at(address):
         raise InputError(
             f"A duel rebuilds part of the world, and {address} is not the server that craftlab keeps. "
-            "Start that with `craftlab server up`, and leave --server out here."
+            f"Start that with `{PROGRAM} server up`, and leave --server out here."
         )
     console = Console(require_private(kept.rcon), kept.password)
     referee = _Referee(console)

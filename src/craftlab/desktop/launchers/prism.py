@@ -13,6 +13,7 @@ from pathlib import Path
 from craftlab.core.children import Child, child_process, tethered
 from craftlab.core.destinations import require_private
 from craftlab.core.errors import CraftlabError, InputError, SystemFault
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.locks import sole_writer
 from craftlab.desktop.displays import best_kind, own_display
 from craftlab.desktop.game_options import read_options
@@ -65,7 +66,7 @@ def _destination(plan: Plan) -> str:
     if kept := read_kept():
         return kept.address
     raise InputError(
-        "Minecraft needs a server. Start one with `craftlab server up --server jar --accept-eula`, "
+        f"Minecraft needs a server. Start one with `{PROGRAM} server up --server jar --accept-eula`, "
         "or name your own with --server HOST:PORT."
     )
 

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from craftlab.core import paths
 from craftlab.core.errors import InputError
+from craftlab.core.invocation import PROGRAM
 
-LATCHED = "The emergency stop is latched. To start again: craftlab desktop up --replace"
+LATCHED = f"The emergency stop is latched. To start again: {PROGRAM} desktop up --replace"
 
 
 class Latch:

@@ -12,6 +12,7 @@ from pydantic import JsonValue, TypeAdapter
 from craftlab.core.background import Running
 from craftlab.core.controls import Action
 from craftlab.core.errors import InputError, SystemFault, error_with
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.records import Record
 from craftlab.core.scratch import clear_abandoned
 from craftlab.desktop.plan import Plan
@@ -50,7 +51,7 @@ class Connection:
             raise Stalled(f"The desktop's supervisor has not answered for {seconds} s.") from None
         except (OSError, ValueError):
             left = [out for name, out in self._recording_in.items() if (out / f"{UNFINISHED}{name}").exists()]
-            remedy = f" To seal the recording: craftlab episode recover {shlex.quote(str(left[0]))}" if left else ""
+            remedy = f" To seal the recording: {PROGRAM} episode recover {shlex.quote(str(left[0]))}" if left else ""
             log = DESKTOP.file("keeper.log")
             raise SystemFault(f"The desktop's supervisor has stopped. See {log}.{remedy}") from None
         if reply.error is not None:
@@ -92,13 +93,13 @@ class Connection:
 
 def connect() -> contextlib.closing[Connection]:
     if not (service := DESKTOP.read()):
-        raise InputError("The desktop is not up. Start it with: craftlab desktop up")
+        raise InputError(f"The desktop is not up. Start it with: {PROGRAM} desktop up")
     return contextlib.closing(Connection(service.socket))
 
 
 def start(plan: Plan, *, replace: bool = False, owner: Running | None = None) -> None:
     if DESKTOP.read() and not replace:
-        raise InputError("The desktop is already up. Add --replace, or stop it with: craftlab desktop down")
+        raise InputError(f"The desktop is already up. Add --replace, or stop it with: {PROGRAM} desktop down")
     with armed() as latch:  # the supervisor arms its own only once it has loaded
         if replace:
             stop()

@@ -12,6 +12,7 @@ from PIL import Image
 
 from craftlab.core.controls import Action, in_order
 from craftlab.core.errors import InputError, SystemFault, shown, suggest
+from craftlab.core.invocation import PROGRAM
 from craftlab.core.records import write_atomically
 from craftlab.desktop import backends
 from craftlab.desktop.plan import MOST_INSTANCES, Plan
@@ -27,7 +28,7 @@ from craftlab.episodes.records import Ending
 _WATCH_SECONDS, _REDRAW_SECONDS, _PICTURE_SECONDS = 0.02, 0.3, 5
 _ONE_SEAT = (
     "On a shared desktop only the focused client gets input and can be seen, so {}. "
-    "Give each its own display: craftlab desktop up --replace"
+    f"Give each its own display: {PROGRAM} desktop up --replace"
 )
 
 
@@ -77,7 +78,7 @@ class Supervisor:
             if known[name].state != "running":
                 raise SystemFault(f"{name} is not running. {known[name].why}".strip())
         if not (found := [it for it in known.values() if it.state == "running" and (not names or it.id in names)]):
-            raise InputError("No client is running. To start some: craftlab desktop up --replace")
+            raise InputError(f"No client is running. To start some: {PROGRAM} desktop up --replace")
         return found
 
     async def launch(self, count: int) -> list[InstanceStatus]:

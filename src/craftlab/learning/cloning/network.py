@@ -1,5 +1,7 @@
 """The mechanics network: recent frames and input in, keys and mouse out."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -86,6 +88,17 @@ class Mechanics(nn.Module):
             turns[idle] = TURNS[np.stack([x, y], 1)]
         recent.did(keys, turns)
         return keys, turns
+
+
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """For play: the sums are then those of a cluster's worker, and a busy core does not hold up every step."""
+    usual = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
 
 
 def _best(scores: Scores) -> tuple[NDArray[np.bool_], Floats]:

@@ -111,8 +111,11 @@ class Batch(Job[Results]):
     settings: Settings
 
     def run(self) -> Results:
+        from craftlab.learning.cloning.network import one_thread
+
         stage = Stage(np.array(self.seeds, np.int64), self.settings)
         mine, theirs = self.sides[0].hands(stage, MINE), self.sides[1].hands(stage, THEIRS)
-        while len(stage.playing):
-            stage.advance(mine(), theirs())
+        with one_thread():
+            while len(stage.playing):
+                stage.advance(mine(), theirs())
         return Results(results=packed(stage.results()))
