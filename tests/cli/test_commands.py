@@ -73,7 +73,6 @@ def test_list():
         (["desktop", "play", ".", "--rehearse", ".", "--record"], "nothing to --record"),
         (["ray", "serve", "--listen", "127.0.0.1:80"], "from 1024 up"),
         (["remote", "capabilities", "--address=127.0.0.1:1"], "--address goes before the command"),
-        (["episode", "record", "--hear", "xinput"], "go with --window"),
         (["npc", "show", "nowhere"], "not a run folder"),
         (["npc", "verify", "nowhere"], "not a run folder"),
     ],

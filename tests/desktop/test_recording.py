@@ -176,6 +176,7 @@ def test_a_person_s_recording_is_sealed_however_it_ends(ending, tmp_path):
 
 def test_a_window_that_cannot_be_told_or_has_no_options_is_refused(monkeypatch, tmp_path):
     assert "needs a desktop" in report("episode", "record", "--window", "Minecraft", status=2)["error"]
+    assert "go with --window" in report("episode", "record", "--hear", "xinput", status=2)["error"]
     with display("x11") as screen, probe(screen, "game one") as first, probe(screen, "game two"):
         for name, value in (screen.variables | {"HOME": str(tmp_path)}).items():
             monkeypatch.setenv(name, value)
