@@ -1,5 +1,6 @@
 import asyncio
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -11,6 +12,8 @@ from model_service import ModelService
 
 settings.register_profile("shared machine", deadline=None)
 settings.load_profile("shared machine")
+# A shell's background job ignores Ctrl-C, and so would every command that a test starts and then interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import json
 import os
 import shutil
@@ -89,7 +90,9 @@ def test_the_command_plays_rounds_and_stores_each_tick(tmp_path):
         ticks = list(read_ticks(out, it.number))
         assert [tick.tick for tick in ticks] == list(range(it.ticks + 1))
         assert [[pose.health for pose in ticks[place].poses] for place in (0, -1)] == [[20, 20], [20, 0]]
-        assert it.sides[0].hits == sum(tick.poses[0].swung for tick in ticks) >= 6
+        wounds = sum(now.poses[1].health < before.poses[1].health for before, now in itertools.pairwise(ticks))
+        # On a busy machine a hit can land late, and the next swing then finds its victim still invulnerable.
+        assert sum(tick.poses[0].swung for tick in ticks) >= it.sides[0].hits == wounds >= 6
         assert it.sides[0].damage >= 20 and it.sides[1].hits == 0
         # The victim presses nothing, so only sprint hits throw it this high.
         assert max(tick.poses[1].y for tick in ticks) == pytest.approx(1.153, abs=2e-3)
