@@ -201,6 +201,13 @@ async def test_someone_elses_server_is_set_up_only_when_told_and_no_ones_items_a
             await (guest := Bot(body, "Guest")).join(address, PROTOCOL)
             await players.give(console, "Guest", "diamond", 3)
             async with there() as series:
+                waiting = asyncio.ensure_future(decided(series.rounds()))
+                await until(lambda: "put their items away" in series.archive.status.doing)
+                await players.teleport(console, "Guest", (3.5, -60, 7.5))
+                waiting.cancel()
+                await asyncio.gather(waiting, return_exceptions=True)
+            assert await players.locate(console, "Guest") == (3.5, -60, 7.5), "who was never let in is not sent home"
+            async with there() as series:
                 playing = asyncio.ensure_future(decided(series.rounds()))
                 await until(lambda: "put their items away" in series.archive.status.doing)
                 assert (await guest.view()).inventory == {"diamond": 3}
@@ -209,7 +216,8 @@ async def test_someone_elses_server_is_set_up_only_when_told_and_no_ones_items_a
                 assert (await playing).outcome == "win"
 
                 rounds = series.rounds()
-                assert (await spoiled(series, rounds, lambda: players.kick(console, "Guest"))).outcome == "void"
+                left = await spoiled(series, rounds, lambda: players.kick(console, "Guest"))
+                assert (left.outcome, left.why) == ("void", "Guest left the server.")
                 await guest.join(address, PROTOCOL)
                 assert await players.carries_anything(console, "Guest")
                 assert (await asyncio.wait_for(decided(rounds), 60)).outcome == "win"

@@ -5,6 +5,8 @@ import errno
 import hashlib
 import json
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import av
@@ -22,7 +24,7 @@ from craftlab.episodes.vpt import MOST_UNMATCHED, find_recordings, import_vpt
 from craftlab.episodes.vpt_lines import MOST_CHARACTERS_IN_LINE
 from craftlab.episodes.writer import EpisodeWriter
 
-from support import posix_only
+from support import craftlab, posix_only, report
 
 REAL_LINE = Path(__file__).parents[3] / "shared/data/vpt-line.jsonl"
 
@@ -269,6 +271,30 @@ def test_a_failure_while_writing_leaves_nothing(tmp_path, monkeypatch, owner, st
     with pytest.raises((SystemFault, KeyboardInterrupt), match=r"^$|could not be written to .*: No space left.$"):
         import_vpt(recording(tmp_path, [line()]), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_recording_is_one_episode_however_often_it_is_imported(tmp_path):
+    recording(tmp_path / "in", [line("w"), line(mouse=None)])
+    [first] = report("episode", "import", tmp_path / "in", "--out", tmp_path / "out")["episodes"]
+    recording(tmp_path / "in", [line("s")], name="second")
+    again = craftlab("episode", "import", tmp_path / "in", "--out", tmp_path / "out")
+    assert "play.mp4 has been imported already" in again.stderr
+    assert first in again.stdout and "second.mp4" in again.stdout and "  1 line " in again.stdout
+    assert len(list((tmp_path / "out").iterdir())) == 2
+
+
+@pytest.mark.parametrize("recovered", [False, True])
+def test_the_part_that_a_killed_import_left_is_never_taken_for_the_whole(tmp_path, recovered):
+    video, out = recording(tmp_path, [line("w")] * 5), tmp_path / "out"
+    dies = "import os; from craftlab.episodes.writer import EpisodeWriter as W; W.finish = lambda *_, **__: os._exit(9)"
+    command = [sys.executable, "-c", f"{dies}\nfrom craftlab.cli.main import main; main()", "episode", "import"]
+    assert subprocess.run([*command, video, "--out", out], check=False).returncode == 9
+    if recovered:
+        assert report("episode", "recover", out)["recovered"]
+        with pytest.raises(InputError, match="is the recovered part of"):
+            import_vpt(video, out)
+    else:
+        assert [import_vpt(video, out)] == list(out.iterdir())
 
 
 def test_recordings_are_found_once_each_and_a_lone_file_is_named(tmp_path):

@@ -54,10 +54,12 @@ def test_a_better_challenger_is_promoted_and_outlives_its_folder(weak_champion, 
 
     assert report("pvp", "rollback")["restored"] == 2
     assert load_policy("champion").id == "intent:reset"
-    assert craftlab("pvp", "rollback", 3).returncode == 0
-    assert "champion:3" in next(
-        line for line in craftlab("pvp", "league").stdout.splitlines() if "the champion" in line
-    )
+    assert "not a generation" in report("pvp", "rollback", "champion", status=2)["error"]
+    assert craftlab("pvp", "rollback", "champion:3").returncode == 0
+    assert report("pvp", "rollback", 1)["restored"] == 1 and report("pvp", "rollback", 3)["restored"] == 3
+    listed = craftlab("pvp", "league").stdout
+    assert "champion:3" in next(line for line in listed.splitlines() if "the champion" in line)
+    assert "from champion:3 to champion:2" in listed
 
 
 def test_beating_the_incumbent_alone_is_not_enough():

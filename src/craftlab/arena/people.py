@@ -32,10 +32,22 @@ class People:
 
     async def _is_here(self, name: str) -> bool:
         console = self._venue.console
+        return bool(await players.game_mode(console, name) and await players.locate(console, name))
+
+    async def _note_home(self, name: str) -> None:
+        """Before they are first moved. Someone who never is, is not sent anywhere at the end."""
+        console = self._venue.console
         mode, position = await players.game_mode(console, name), await players.locate(console, name)
         if mode and position and name not in self._came_from and (world := await players.dimension(console, name)):
             self._came_from[name] = mode, world, position
-        return bool(mode and position)
+
+    async def leaver(self) -> str | None:
+        """A challenger who is no longer on the server."""
+        with contextlib.suppress(CraftlabError):
+            for name in self._challengers:
+                if not await self._is_here(name):
+                    return name
+        return None
 
     async def _seat_spectators(self) -> None:
         ring = self._venue.ring
@@ -44,6 +56,7 @@ class People:
                 with contextlib.suppress(CraftlabError):  # the rounds see to a server that is down
                     console = self._venue.console
                     if await self._is_here(name) and await players.game_mode(console, name) != "spectator":
+                        await self._note_home(name)
                         await players.set_game_mode(console, name, "spectator")
                         await players.teleport(console, name, ring.to_world(0, HEADROOM, -ring.size / 2))
             await asyncio.sleep(_LOOK_SECONDS)
@@ -53,6 +66,8 @@ class People:
             report(f"waiting for {', and '.join(awaited)}")
             await asyncio.sleep(_LOOK_SECONDS)
             await self._venue.prepare()
+        for name in self._challengers:
+            await self._note_home(name)
         self._kitted = True
 
     async def _awaited(self, name: str) -> str | None:
@@ -113,7 +128,7 @@ class People:
                     "%s is not there to be sent home. When they are back, run: gamemode %s %s", name, mode, name
                 )
         for name in sorted(self._left_in_kit):
-            log.warning("%s left during a round, and still has the kit.", name)
+            log.warning("%s left during a round, and still has the kit. When they are back, run: clear %s", name, name)
 
 
 @contextlib.asynccontextmanager

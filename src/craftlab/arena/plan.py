@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import Field
 
 from craftlab.combat.settings import Settings
-from craftlab.core.errors import InputError, shown, suggest
+from craftlab.core.errors import InputError, many, shown, suggest
 from craftlab.core.players import require_player_name
 from craftlab.core.records import Record
 from craftlab.server.choice import ServerChoice
@@ -49,7 +49,7 @@ class Plan(Record):
         """Refuse what cannot work, before anything starts."""
         if (count := len(self.policies) + len(self.challengers)) != 2:
             raise InputError(
-                f"The arena is 1v1, and this names {count} fighter{'s' * (count != 1)}. "
+                f"The arena is 1v1, and this names {many(count, 'fighter')}. "
                 "Give one POLICY, and either one --opponent or one --challenger; or give two challengers and no POLICY."
             )
         names = [name.lower() for name in (*BOT_NAMES, *map(require_player_name, self.people))]

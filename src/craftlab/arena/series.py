@@ -102,6 +102,8 @@ class Series:
             await self._fight(it)
         except SystemFault as fault:
             it.why = str(fault)
+            if leaver := await self.people.leaver():
+                it.why = f"{leaver} left the server."
         except asyncio.CancelledError:
             it.why = "The arena was stopped."
             raise

@@ -175,7 +175,7 @@ def _tell_ending(headline: str, last: "Ended | None", as_json: bool, **more: boo
         ending = {"doing": "finished", "round": None, "error": last.error, "warnings": last.warnings}
         show_json({"running": False, **more, **summarise(last.folder).model_dump(), **ending})
     else:
-        show(f"{headline}\nThe last one:")
+        show(f"{headline}\nThe last arena's score:")
         arena_views.score(summarise(last.folder))
         for line in filter(None, [last.error, *last.warnings]):
             show((line, "yellow"))

@@ -11,7 +11,7 @@ from craftlab.cli import options
 from craftlab.cli.options import duels, training
 from craftlab.cli.output import keeping, show, show_json
 from craftlab.cli.pvp_train import show_how_to_resume
-from craftlab.core.errors import INTERRUPTED
+from craftlab.core.errors import INTERRUPTED, many
 from craftlab.core.extras import require_extra
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def train(
         where = {"run_dir": run, "checkpoint": run / checkpoint_name(last.updates), "interrupted": any(interrupted)}
         show_json(where | last.model_dump(mode="json", exclude={"format"}))
     else:
-        show(f"{last.epochs:,} epochs and {last.steps:,} steps in {last.seconds:.0f} s.")
+        show(f"{many(last.epochs, 'epoch')} and {last.steps:,} steps in {last.seconds:.0f} s.")
         _show_figures(last.validation)
         show(f"training folder: {run}")
         if interrupted:
@@ -111,7 +111,7 @@ def evaluate(
 
 
 def _show_data(data: "DataSet") -> None:
-    sizes = f"{data.training_episodes:,} episodes ({data.training_steps:,} steps) to learn from"
+    sizes = f"{many(data.training_episodes, 'episode')} ({data.training_steps:,} steps) to learn from"
     show(f"{sizes}, {data.validation_episodes:,} held out, {len(data.left_out):,} left out.", stderr=True)
 
 

@@ -10,7 +10,7 @@ import typer
 from craftlab.cli import options
 from craftlab.cli.options import clients, duels
 from craftlab.cli.output import console, keeping, show, show_json
-from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.errors import InputError, SystemFault, many
 from craftlab.core.extras import require_extra
 from craftlab.core.invocation import PROGRAM
 
@@ -100,7 +100,7 @@ def show_episode(episode: Path) -> None:
 
     show((str(episode), "bold"))
     for name, it in read_metrics(episode).instances.items():
-        lost = f"; input was lost in {it.frames_with_lost_input:,} frames" if it.frames_with_lost_input else ""
+        lost = f"; input was lost in {many(it.frames_with_lost_input, 'frame')}" if it.frames_with_lost_input else ""
         sizes = (
             f"{it.played_ns / NS:.1f} s, {it.frames:,} frames ({it.dropped_frames:,} dropped), {it.bytes / 1e6:.1f} MB"
         )
@@ -156,6 +156,7 @@ def import_(
     """Turn OpenAI's VPT recordings into episodes. Exit status 1 if some of several could not be read."""
 
     require_extra("desktop")
+    from craftlab.episodes.records import read_manifest
     from craftlab.episodes.vpt import find_recordings, import_vpt
 
     folder, recordings = options.episodes_folder(out), find_recordings(source)
@@ -173,6 +174,10 @@ def import_(
         else:
             if not as_json:
                 show_episode(episodes[-1])
+                show(f"  from {path}")
+                mended = read_manifest(episodes[-1]).notes.get("mended")
+                for line in mended if isinstance(mended, list) else ():
+                    show(f"  {line}")
     if as_json:
         show_json(report)
     raise typer.Exit(int(bool(failed)))

@@ -1,5 +1,6 @@
 """`craftlab pvp league`, `promote` and `rollback`."""
 
+import re
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from craftlab.cli import options
 from craftlab.cli.options import duels
 from craftlab.cli.output import show, show_json
+from craftlab.core.errors import InputError, shown
 from craftlab.core.extras import require_extra
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ def league(
     attempt: Annotated[int | None, typer.Option(metavar="N", help="Show that attempt's whole report.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """List the champions, and the attempts to become one."""
+    """List the champions, the attempts to become one, and rollbacks."""
     from craftlab.learning.league import league_file, read_league
 
     registry = read_league()
@@ -44,6 +46,8 @@ def league(
         for report in registry.reports[-_SHOWN_ATTEMPTS:]:
             sides = f"{report.challenger.name} against {report.incumbent.name}"
             show(f"attempt {report.attempt}  {report.started:%Y-%m-%d}  {sides}: {_VERDICTS[report.verdict]}")
+        for change in registry.rollbacks[-_SHOWN_ATTEMPTS:]:
+            show(f"rollback  {change.at:%Y-%m-%d}  from champion:{change.deposed} to champion:{change.restored}")
 
 
 @app.command()
@@ -64,14 +68,19 @@ def promote(policy: duels.Policy, ray: options.Ray = None, as_json: options.Json
 @app.command()
 def rollback(
     generation: Annotated[
-        int | None, typer.Argument(metavar="N", help="Its generation.", show_default="the one that the champion beat")
+        str | None,
+        typer.Argument(
+            metavar="N", help="Its generation, or champion:N.", show_default="the one that the champion beat"
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Restore another champion. Every champion stays in the league."""
     from craftlab.learning.league import roll_back
 
-    change = roll_back(generation)
+    if generation is not None and not re.fullmatch(r"(champion:)?[0-9]{1,9}", generation):
+        raise InputError(f"{shown(generation)} is not a generation. Give its number, or champion:N.")
+    change = roll_back(None if generation is None else int(generation.removeprefix("champion:")))
     if as_json:
         show_json(change.model_dump(mode="json"))
     else:

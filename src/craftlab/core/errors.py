@@ -41,6 +41,10 @@ def as_craftlab_error(error: CraftlabError | OSError) -> CraftlabError:
     return SystemFault(f"{error.strerror}: {error.filename}" if error.strerror and error.filename else str(error))
 
 
+def many(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
 def shown(value: object, limit: int = 60) -> str:
     """Someone's text in quotes, short and printable, for use in a message."""
     text = str(value)

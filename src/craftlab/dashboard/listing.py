@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from craftlab.arena.records import ARENA, ROUNDS, Round, Tally, read_arena
-from craftlab.core.errors import InputError
+from craftlab.core.errors import InputError, many
 from craftlab.core.records import NewerFormatError, Record, newest_format, read_record
 from craftlab.dashboard.arena_view import arena_state, title_of
 from craftlab.dashboard.episode_view import episode_view
@@ -112,7 +112,7 @@ def _episode(run: Run) -> Entry:
         return Entry(run, view.title, view.state, detail)
     facts = [
         duration(view.manifest.duration_ns / 1e9),
-        f"{view.totals.frames:,} frame{'s' * (view.totals.frames != 1)}",
+        many(view.totals.frames, "frame"),
     ]
     facts += [f"{view.totals.dropped_frames:,} dropped"] * bool(view.totals.dropped_frames)
     facts += [f"{view.duel.winner} won" if view.duel.winner else "no winner"] if view.duel else []

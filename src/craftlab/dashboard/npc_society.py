@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from craftlab.core.errors import many
 from craftlab.npc.events import Event, Gave, Heard, Traded
 
 MOST_IN_A_RING = 10
@@ -27,7 +28,7 @@ class Tie:
     @property
     def summary(self) -> str:
         counts = {"line": self.lines, "gift": self.gifts, "kept trade": self.kept, "broken trade": self.broken}
-        return ", ".join(f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count)
+        return ", ".join(many(count, noun) for noun, count in counts.items() if count)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import itertools
+import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,9 +13,9 @@ import numpy as np
 from pydantic import JsonValue
 
 from craftlab.core.controls import Change, Control, in_order
-from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.errors import InputError, SystemFault, many
 from craftlab.episodes import pictures
-from craftlab.episodes.records import MANIFEST, NS, GameSettings, Instance
+from craftlab.episodes.records import MANIFEST, NS, PREFIX, GameSettings, Instance, read_manifest
 from craftlab.episodes.vpt_lines import KEYS, Tick, Ticks
 from craftlab.episodes.writer import EpisodeWriter, new_manifest
 
@@ -33,6 +34,9 @@ _SETTINGS = GameSettings(
     degrees_per_count=0.15,
     field_of_view=70,
 )
+
+
+log = logging.getLogger(__name__)
 
 
 def find_recordings(path: Path) -> list[Path]:
@@ -69,16 +73,26 @@ def _pair(path: Path) -> tuple[Path, Path]:
 
 
 def import_vpt(path: Path, parent: Path) -> Path:
-    """From either file of a recording. Gives the new episode under `parent`; a failure leaves nothing there."""
+    """From either file of a recording. Gives its episode under `parent`; a failure leaves nothing there."""
     video, actions = _pair(path)
-    source: list[JsonValue] = [_identity(video), _identity(actions)]
+    digests = {it: _digest(it) for it in (video, actions)}
+    # Two episodes of one recording could fall on both sides of a clone's validation.
+    name = f"vpt-{hashlib.sha256(''.join(digests.values()).encode()).hexdigest()[:16]}"
+    if (episode := parent / (PREFIX + name)).exists():
+        if read_manifest(episode).ending == "recovered":
+            raise InputError(f"{episode} is the recovered part of {video}. Delete it, and import the whole again.")
+        log.info("%s has been imported already.", video)
+        return episode
+    source: list[JsonValue] = [
+        {"name": os.fsencode(it.name).decode(errors="replace"), "sha256": digest} for it, digest in digests.items()
+    ]
     checked = Ticks(actions)
     lines = sum(1 for _ in checked)
-    mended: list[JsonValue] = [f"{_many(count, 'line')} {what}." for what, count in checked.mended.items()]
+    mended: list[JsonValue] = [f"{many(count, 'line')} {what}." for what, count in checked.mended.items()]
     with _decoding(video) as (promised, images):
         if promised:
             _require_matching(video, promised, actions, lines)
-        with _writing(parent) as writer:
+        with _writing(parent, name) as writer:
             last: Tick | None = None
             for number, (tick, image) in enumerate(zip(Ticks(actions), images, strict=False)):
                 pixels = np.asarray(image.to_ndarray(format="rgb24"), np.uint8)
@@ -89,28 +103,23 @@ def import_vpt(path: Path, parent: Path) -> Path:
             _require_matching(video, frames, actions, lines)
             if frames != lines:
                 spare, lacking = ("frame", "line") if frames > lines else ("line", "frame")
-                mended.append(f"{_many(abs(frames - lines), spare)} at the end with no {lacking}, left out.")
+                mended.append(f"{many(abs(frames - lines), spare)} at the end with no {lacking}, left out.")
             notes: dict[str, JsonValue] = {"imported_from": "OpenAI VPT", "source": source, "mended": mended}
             return writer.finish(writer.frames * TICK_NS, notes=notes)
 
 
-def _identity(path: Path) -> JsonValue:
+def _digest(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    return {"name": os.fsencode(path.name).decode(errors="replace"), "sha256": digest}
-
-
-def _many(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _require_matching(video: Path, frames: int, actions: Path, lines: int) -> None:
     if not frames or abs(frames - lines) > MOST_UNMATCHED:
         raise InputError(
-            f"{video} has {_many(frames, 'frame')} and {actions.name} has {_many(lines, 'line')}. They may differ by "
+            f"{video} has {many(frames, 'frame')} and {actions.name} has {many(lines, 'line')}. They may differ by "
             f"{MOST_UNMATCHED} at most: one of them is cut short, or they are not of the same recording."
         )
 
@@ -135,12 +144,12 @@ def _decoding(video: Path) -> Iterator[tuple[int, Iterator[av.VideoFrame]]]:
 
 
 @contextlib.contextmanager
-def _writing(parent: Path) -> Iterator[EpisodeWriter]:
+def _writing(parent: Path, name: str) -> Iterator[EpisodeWriter]:
     made = [folder for folder in (parent, *parent.parents) if not folder.exists()]
     instance = Instance(settings=_SETTINGS, capture=_SOURCE, input=_SOURCE)
     writer = None
     try:
-        yield (writer := EpisodeWriter(parent, new_manifest("person", FPS, {_INSTANCE: instance})))
+        yield (writer := EpisodeWriter.named(name, parent, new_manifest("person", FPS, {_INSTANCE: instance})))
     except BaseException as error:
         if writer:
             writer.discard()

@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import JsonValue
 
@@ -163,11 +163,12 @@ class EpisodeWriter:
         (episode / LOCK).unlink(missing_ok=True)
         return episode
 
-    @staticmethod
-    def discard_abandoned(folder: Path) -> None:
-        """For an episode that can be made again."""
-        if not has_writer(folder):
-            shutil.rmtree(folder, ignore_errors=True)
+    @classmethod
+    def named(cls, name: str, parent: Path, manifest: Manifest) -> Self:
+        """For an episode that can be made again, so what a killed writer left of it is removed."""
+        if not has_writer(abandoned := parent / (records.UNFINISHED + name)):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        return cls(parent, manifest.model_copy(update={"id": name}))
 
     def discard(self) -> None:
         with self._ownership, contextlib.suppress(OSError):

@@ -15,7 +15,7 @@ from craftlab.combat.seeds import Purpose, match_seeds
 from craftlab.combat.settings import Settings
 from craftlab.core.controls import Change
 from craftlab.episodes import pictures
-from craftlab.episodes.records import PREFIX, UNFINISHED, GameSettings, Instance
+from craftlab.episodes.records import PREFIX, GameSettings, Instance
 from craftlab.episodes.writer import EpisodeWriter, new_manifest
 from craftlab.learning.cloning.simulated import Player, hands
 from craftlab.learning.cloning.steps import KEYS, STEP_NS
@@ -57,11 +57,8 @@ def _play(series: Series, number: int, out: Path) -> Path:
     opponent, random = series.opponents[number % len(series.opponents)], np.random.default_rng([series.seed, number])
     stage = Stage(match_seeds(Purpose.TRAINING, [random.integers(2**61)]), series.settings)
     mine, theirs = hands(series.player, stage, MINE), hands(opponent, stage, THEIRS)
-    manifest = new_manifest("agent", 1e9 / STEP_NS, {INSTANCE: _SIMULATOR}).model_copy(
-        update={"id": series.name(number)}
-    )
-    EpisodeWriter.discard_abandoned(out / (UNFINISHED + manifest.id))
-    writer, t_ns = EpisodeWriter(out, manifest), 0
+    manifest = new_manifest("agent", 1e9 / STEP_NS, {INSTANCE: _SIMULATOR})
+    writer, t_ns = EpisodeWriter.named(series.name(number), out, manifest), 0
     try:
         while len(stage.playing):
             if series.disturb:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from craftlab.core.errors import shown
+from craftlab.core.errors import many, shown
 from craftlab.npc.checks.base import UNREAD, Events, FinalRule, Finding, Rule, mentions, nth
 from craftlab.npc.events import Heard, Ready, Snapshot, Tallied, Traded
 from craftlab.npc.names import ActorName, Count, ItemName, PersonName, Text, listed
@@ -115,7 +115,7 @@ class AccountedRule(FinalRule):
             problems.append(verdict[1])
         if problems:
             return Finding(None, "; ".join(problems))
-        books = [f"{len(it)} {noun}{'s' * (len(it) != 1)}" for noun, it in (("chest", ready.chests), ("trade", trades))]
+        books = [many(len(it), noun) for noun, it in (("chest", ready.chests), ("trade", trades))]
         return Finding(
             end.seq,
             f"{began.total()} items at the start + {made.total()} made - {used.total()} used = {held.total()} held"
