@@ -46,7 +46,8 @@ def test_no_pip_command_is_given_without_a_source_or_under_run(installed_from, m
     installed_from(None)
     assert "pip" not in how_to_install("llm")
     monkeypatch.setenv("CRAFTLAB_INSTALLER", "[]")
-    assert how_to_install("llm").endswith("./run --install llm")
+    monkeypatch.setattr("craftlab.core.extras.PROGRAM", "../lab/run")
+    assert how_to_install("llm").endswith(": ../lab/run --install llm")
 
 
 def test_an_arena_without_the_dashboards_extra_names_both_ways_on():

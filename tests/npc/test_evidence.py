@@ -122,7 +122,7 @@ async def test_a_noisy_teardown_leaves_the_verdict_alone(tmp_path, monkeypatch, 
     run = await play(tmp_path, "actors: {Ada: {script: [observe]}}\nchecks: {a: {did: {actor: Ada, tool: observe}}}")
     assert (run.exit_status, verify(run.folder).status) == (0, "success")
     assert "noise" in caplog.text
-    assert psutil.Process().children() == before
+    assert set(psutil.Process().children()) <= set(before)
 
 
 def child_running(family, script):

@@ -96,7 +96,7 @@ async def test_an_owners_orders_work_at_once_from_afar_and_a_task_lasts(service,
         Ada=[walk_off, walk_off, Call("reply_to", {"source": "Boss", "text": "I cannot."})], then=Call("idle")
     )
     async with own_server(tmp_path, monkeypatch) as (server, console):
-        scenario = villagers(service, "owners: Boss\norigin: [0, -60, 0]")
+        scenario = villagers(service, "owners: boss\norigin: [0, -60, 0]")
         async with playing(tmp_path, scenario, server=server) as live, visitor(live, "Boss") as boss:
             await players.teleport(console, "Boss", (100.5, -60, 0.5))
             await boss.chat("Ada, task: patrol the south road")

@@ -75,9 +75,11 @@ async def test_the_paper_handoff_over_stdio_however_long_the_client_thinks(comma
 
 
 async def test_an_older_client_that_just_hangs_up_leaves_a_verdict_and_no_process(command, tmp_path):
+    earlier = set(psutil.Process().children(recursive=True))
     async with over_stdio(command, mode="legacy") as client:
         await client.call_tool("observe")
-        family = psutil.Process().children(recursive=True)
+        family = set(psutil.Process().children(recursive=True)) - earlier
+    assert len(family) >= 3
     wait_until(lambda: all(map(is_gone, family)))
     assert (verify(tmp_path / "run").verified, verify(tmp_path / "run").status) == (True, "failed")
 

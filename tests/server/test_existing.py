@@ -6,12 +6,14 @@ from craftlab.core.errors import InputError
 from craftlab.core.places import Box
 from craftlab.diagnose import combat_check
 from craftlab.diagnose.server_check import check_server
-from craftlab.npc.loading import load_scenario
+from craftlab.npc.events import Incident
+from craftlab.npc.loading import load_scenario, write_starter
 from craftlab.npc.run import Plan, run_scenario
 from craftlab.server import setup
 from craftlab.server.choice import ServerChoice
 from craftlab.server.console import Console
 
+from npc_runs import events_of
 from support import PASSWORD, foreign_server, play
 
 BUILDS = """
@@ -77,10 +79,30 @@ async def test_set_up_stays_within_the_scenario(theirs, tmp_path, monkeypatch, s
         "forceload add 96 96",  # forced already, so it is not released
         "data get block 102 -60 100 Items",
         "forceload add 96 96",
+        "execute if block 100 -61 100 minecraft:air",
+        "forceload add 96 96",
         "fill 102 -60 100 102 -60 100 minecraft:gold_block",
         "tp Ada 100.500 -60.000 100.500 0 0",
         "give Ada minecraft:paper 2",
     ]
+
+
+async def test_nothing_is_built_for_actors_who_would_fall_or_are_turned_away(theirs, tmp_path, monkeypatch, sent):
+    choice = with_rcon(theirs, monkeypatch, allow_setup=True)
+    run = await play(tmp_path, BUILDS.replace("-60", "-56"), server=choice)
+    assert run.exit_status == 2 and "Ada would start in the air, at [100, -56, 100]" in run.transcript.final.why
+    async with foreign_server(tmp_path / "closed", white_list="true") as closed:
+        run = await play(tmp_path, BUILDS, server=with_rcon(closed, monkeypatch, allow_setup=True))
+    assert run.exit_status == 3 and "allow-list" in run.transcript.final.why
+    assert not [command for command in sent if command.startswith("fill")]
+
+
+async def test_the_starter_passes_twice_and_what_is_left_from_the_first_run_is_told(theirs, tmp_path, monkeypatch):
+    starter = await load_scenario(str(write_starter(tmp_path / "a.yaml")), game_version=None, origin="0,-60,0")
+    runs = [await run_scenario(Plan(starter, with_rcon(theirs, monkeypatch, allow_setup=True))) for _ in range(2)]
+    assert [run.exit_status for run in runs] == [0, 0]
+    told = [[(it.actor, it.detail[:12]) for it in events_of(run, Incident)] for run in runs]
+    assert told == [[], [("Bram", "2 paper more")]]
 
 
 async def test_server_check_skips_what_it_may_not_try(theirs):

@@ -7,6 +7,7 @@ import typer
 from craftlab.cli import options
 from craftlab.cli.options import models, servers
 from craftlab.cli.output import show, show_json
+from craftlab.core.errors import many
 
 if TYPE_CHECKING:
     from craftlab.npc.evals.scoring import Score
@@ -38,7 +39,7 @@ def replay(
             show(("first difference: ", "bold red"), comparison.difference)
         else:
             verdict = " or the verdict" if comparison.verdict_compared else "; the recording has no verdict to compare"
-            show(("no difference", "bold green"), f" in {comparison.steps} steps{verdict}.")
+            show(("no difference", "bold green"), f" in {many(comparison.steps, 'step')}{verdict}.")
     raise typer.Exit(run.exit_status if run.exit_status > 1 else int(not comparison.same))
 
 
@@ -89,7 +90,7 @@ def _show_score(score: "Score") -> None:
     show(
         f"  passed   {score.passed} of {score.runs} runs: {score.pass_rate:.0%} (95% interval {low:.0%} to {high:.0%})"
     )
-    show(f"  checks   {score.checks_passed} of {score.checks}; {score.spoiled} more runs were spoiled, and not scored")
+    show(f"  checks   {score.checks_passed} of {score.checks}; {many(score.spoiled, 'spoiled run')} not scored")
     if score.model_calls:
         cost = "price unknown" if score.cost is None else f"${score.cost:.4f}"
         show(f"  invalid  {score.invalid_calls} of {score.model_calls} calls: {score.invalid_rate:.1%}")

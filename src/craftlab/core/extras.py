@@ -10,6 +10,7 @@ import sys
 from typing import Any
 
 from craftlab.core.errors import InputError
+from craftlab.core.invocation import PROGRAM
 
 _DISPLAY_LIBRARIES = {
     "linux": ("evdev", "jeepney", "mss", "Xlib"),
@@ -36,7 +37,7 @@ def has_extra(extra: str) -> bool:
 def how_to_install(extra: str) -> str:
     """From wherever this craftlab came. Its bare name would be looked up in an index, where it is not ours."""
     if os.environ.get("CRAFTLAB_INSTALLER"):
-        return f"./run installs it when a command first needs it, or at: ./run --install {extra}"
+        return f"It is installed when a command first needs it, or at: {PROGRAM} --install {extra}"
     if not (origin := _origin()):
         return f"Install craftlab again from its clone, wheel or git URL, with [{extra}]."
     source = origin["url"].replace(" ", "%20")  # pip notes a git URL as it was typed, and a requirement ends at a space

@@ -14,3 +14,8 @@ def require_player_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_]+", name):
         raise InputError(f"{shown(name)} cannot be a player name: use only the letters A to Z, digits and _.")
     return name
+
+
+def is_player(name: str, wanted: str | None) -> bool:
+    """None wants anyone. A user may write a name in another case than its owner does."""
+    return wanted is None or wanted.casefold() == name.casefold()

@@ -125,7 +125,8 @@ async def validate(actor: Actor, tools: Mapping[str, Tool], name: str, args: Jso
         raise Stop(invalid("unknown_tool", f"{shown(name)} is not one of your tools. {suggest(name, tools)}"))
     if not isinstance(args, dict):
         raise Stop(invalid("bad_arguments", '"args" must be an object of names and values.'))
-    people = list(dict.fromkeys([*stage.scenario.people, *(await actor.bot.view()).online]))
+    # The server's spelling of a human's name comes before the scenario's.
+    people = list(dict.fromkeys([*stage.actors, *(await actor.bot.view()).online, *stage.scenario.humans]))
     try:
         return tools[name].arguments.model_validate(args, context=Vocabulary(people=people, catalog=stage.catalog))
     except ValidationError as error:

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from craftlab.core.errors import InputError, shown, suggest
 from craftlab.core.mistakes import Location, Written, mistake_at
 from craftlab.core.places import Point
+from craftlab.core.players import is_player
 from craftlab.npc.blueprint import Blueprint
 from craftlab.npc.checks.base import Anchored
 from craftlab.npc.checks.conditions import Condition, R
@@ -207,7 +208,7 @@ class Scenario(Written):
             raise InputError(f"{shown(name)} is not an actor of {self.name}. {suggest(name, self.actors)}")
 
     def is_owner(self, name: str) -> bool:
-        return any(name.casefold() == owner.casefold() for owner in self.owners)
+        return any(is_player(name, owner) for owner in self.owners)
 
     @property
     def step_limit(self) -> float:

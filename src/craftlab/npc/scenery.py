@@ -14,6 +14,7 @@ from craftlab.server.console import Console
 from craftlab.server.folder import FLAT_LAYERS, FLOOR_Y
 
 _CLEAR_MARGIN = 8
+_SAFE_FALL = 3
 
 
 async def build(stage: Stage, console: Console) -> None:
@@ -27,12 +28,30 @@ async def build(stage: Stage, console: Console) -> None:
         boxes = [box for blocks in world.blocks for box, _ in _fills(stage, blocks)]
         boxes += [stage.frame.box(Box(chest.at, chest.at)) for chest in world.chests]
         await setup.require_nothing_stored(console, boxes, stage.scenario.name)
+        if world.terrain != "hills":  # where actors are put on the surface
+            await _require_ground(stage, console, boxes)
     for blocks in world.blocks:
         for box, state in _fills(stage, blocks):
             async with setup.loaded(console, box):
                 await setup.fill(console, box, blocks.block, state)
     for chest in world.chests:
         await _stock(stage, console, stage.frame.cell(chest.at), chest.items)
+
+
+async def _require_ground(stage: Stage, console: Console, built: list[Box]) -> None:
+    floor = stage.frame.origin[1]
+    for name in stage.actors:
+        x, y, z = cell_of(stage.frame.to_world(stage.scenario.start_of(name)))
+        below = Box((x, min(y, floor) - _SAFE_FALL - 1, z), (x, y - 1, z))
+        async with setup.loaded(console, below):
+            for cell in sorted(below.cells(), reverse=True):
+                if any(cell in box for box in built) or not await setup.block_is(console, cell, "air"):
+                    break
+            else:
+                raise InputError(
+                    f"{name} would start in the air, at {[x, y, z]}. Nothing was changed. "
+                    "The origin's Y is that of the feet: the block above the ground."
+                )
 
 
 async def summon_mobs(stage: Stage, console: Console) -> None:

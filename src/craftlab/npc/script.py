@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidationInfo, create_model, model_validator
 
 from craftlab.core.mistakes import Written, as_input_error
+from craftlab.core.players import is_player
 from craftlab.npc.memory import Line
 from craftlab.npc.names import Count, ItemName, MobName, PersonName, Text, listed, vocabulary
 from craftlab.npc.observation import Observation, SeenOffer
@@ -19,7 +20,7 @@ class HeardLine(Written):
     """Case is ignored."""
 
     def matches(self, line: Line) -> bool:
-        return self.speaker in (None, line.speaker) and (self.contains or "").casefold() in line.text.casefold()
+        return is_player(line.speaker, self.speaker) and (self.contains or "").casefold() in line.text.casefold()
 
 
 class Amount(Written):

@@ -1,6 +1,7 @@
 """Bringing the actors into the world."""
 
 import asyncio
+import collections
 import math
 
 from craftlab.body.messages import BodyEvent, Died
@@ -67,6 +68,9 @@ async def _set_the_stage(stage: Stage) -> None:
         await waiting.pop(0).bot.join(server.address, server.status.protocol)
         await _origin_at_first_actor(stage)
     if console:
+        if not server.folder:  # someone's own world is changed only once every actor has been let in
+            await _bring_in(stage, waiting, None)
+            waiting = []
         await scenery.build(stage, console)
     await _bring_in(stage, waiting, console)
     for name, actor in stage.actors.items():  # only now, since a join under way would hold up stopping the drain
@@ -122,6 +126,10 @@ async def _place(actor: Actor, console: Console) -> None:
     else:  # on someone's own server, what a player holds is never destroyed
         await asyncio.sleep(4 * TICK_SECONDS)
         held = (await actor.bot.view()).inventory
+        if more := collections.Counter(held) - collections.Counter(wanted):
+            items = ", ".join(f"{count} {item}" for item, count in sorted(more.items()))
+            detail = f"{items} more than the scenario gives. Scripts and checks count them."
+            stage.log.add(Incident(actor=actor.name, kind="held already", detail=detail))
     for item, count in wanted.items():
         if count > held.get(item, 0):
             await players.give(console, player, item, count - held.get(item, 0))

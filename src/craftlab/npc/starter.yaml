@@ -1,4 +1,4 @@
-# A craftlab scenario. Run it with: craftlab npc run THIS_FILE
+# A craftlab scenario. Run it with: craftlab npc run THIS_FILE (in a clone: ./run npc run THIS_FILE)
 format: 1
 description: Ada carries paper round a wall to Bram.
 
@@ -25,6 +25,8 @@ actors:                     # each key is a player name: up to 16 letters, digit
     at: [10, 0, 0]
     busy: 0                 # how many approaches he turns away first
     script:
+      - wait_for: {heard: {from: Ada}}
+        seconds: 20
       - wait_for: {has: paper}
         seconds: 20
       - if: {has: paper}

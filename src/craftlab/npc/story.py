@@ -3,6 +3,7 @@
 import json
 from typing import NamedTuple
 
+from craftlab.core.errors import many
 from craftlab.npc.events import (
     Asked,
     Ended,
@@ -39,7 +40,8 @@ def spending(spent: Spend, caps: Limits | None) -> str:
     cost = f"${spent.cost:.4f}{dollars}"
     if spent.unpriced_calls:
         cost = "price unknown" if spent.unpriced_calls == spent.calls else f"{cost}, and some at an unknown price"
-    return f"{spent.calls:,}{calls} calls, {spent.tokens:,}{tokens} tokens, {cost}"
+    made = f"{spent.calls:,}{calls} calls" if caps else many(spent.calls, "call")
+    return f"{made}, {spent.tokens:,}{tokens} tokens, {cost}"
 
 
 def narrate(event: Event, limits: Limits) -> Sentence | None:

@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from craftlab.core.errors import shown
+from craftlab.core.players import is_player
 from craftlab.npc.checks.base import Events, Finding, Rule, mentions, nth, steps_of
 from craftlab.npc.events import Faced, Heard, Incident, Judged, Stepped
 from craftlab.npc.names import (
@@ -31,7 +32,7 @@ class HeardRule(Rule):
             for event in events
             if isinstance(event, Heard)
             and event.actor == self.by
-            and self.speaker in (None, event.speaker)
+            and is_player(event.speaker, self.speaker)
             and mentions(event.text, self.contains)
         ]
         words = f" say {shown(self.contains)}" if self.contains else ""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from craftlab.core.cluster import Cluster
-from craftlab.core.errors import InputError, SystemFault
+from craftlab.core.errors import InputError, SystemFault, many
 from craftlab.core.extras import require_extra
 from craftlab.core.leftovers import clear_partials
 from craftlab.core.locks import sole_writer
@@ -78,8 +78,9 @@ class Evaluation:
             if complete:
                 return read_record(folder / SUMMARY, Summary), folder
             if any(cast[0].has_models for cast in casts):
-                most = self.repeats * sum(scenario.limits.cost for cast in casts for scenario in cast)
-                log.info("At known prices, the caps on these runs add up to $%g.", most)
+                caps = [scenario.limits for cast in casts for scenario in cast] * self.repeats
+                calls, cost = sum(it.calls for it in caps), sum(it.cost for it in caps)
+                log.info("These runs' caps add up to %s, and to $%g where prices are known.", many(calls, "call"), cost)
             # Models take turns, so that a change in a service over time falls on all of them alike.
             trials = [
                 (
