@@ -2,7 +2,6 @@ import contextlib
 import subprocess
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 from PIL import Image
@@ -31,6 +30,13 @@ def on_a_desktop(kind, monkeypatch):
         for name, value in screen.variables.items():
             monkeypatch.setenv(name, value)
         yield screen
+
+
+def colours(target):
+    back_end = backends.choose("capture", target.screen.kind, None)
+    with contextlib.closing(backends.open_capture(back_end, target)) as capture:
+        frame = capture.grab(5)
+        return set(map(tuple, frame.pixels[..., :3].reshape(-1, 3).tolist())) if frame else set()
 
 
 @pytest.mark.parametrize("launcher", ["luanti", "prism"])
@@ -142,9 +148,9 @@ def test_an_own_display_can_be_shown_in_a_window(kind, monkeypatch):
         assert up.capabilities.concurrent_input_safe and up.instances[0].target.screen.variables != screen.variables
         with contextlib.closing(backends.open_desk(screen)) as desk:
             (window,) = wait_until(desk.windows)
-        target = up.instances[0].target.model_copy(update={"screen": screen, "window": window})
-        with contextlib.closing(backends.open_capture(backends.choose("capture", kind, None), target)) as capture:
-            wait_until(lambda: (frame := capture.grab(1)) and len(np.unique(frame.pixels[::4, ::4])) > 100)
+        own = up.instances[0].target
+        shown = own.model_copy(update={"screen": screen, "window": window})
+        wait_until(lambda: len(colours(own) & colours(shown)) > 30)
 
 
 @pytest.mark.parametrize(
