@@ -1,4 +1,4 @@
-// What the libraries and V8 waste on a crowd. Both programs load this before anything else.
+// What the libraries and V8 waste at the start and on a crowd. Both programs load this before anything else.
 const v8 = require("node:v8");
 
 // On a large machine V8 lets a heap grow to four times what is alive before it collects.
@@ -17,6 +17,24 @@ function remembered(version, preNetty) {
   remembered,
   lookUp,
 );
+
+// protodef compiles all of the protocol's shared types for each state and direction, though most states use few.
+const compiler = /** @type {any} */ (require("protodef")).Compiler.ProtoDefCompiler.prototype;
+const addProtocol = compiler.addProtocol;
+/** @type {(this: unknown, protocol: any, path: [state: string, direction: string]) => void} */
+compiler.addProtocol = function (protocol, [state, direction]) {
+  const types = Object.fromEntries(Object.entries(protocol.types).filter(([, type]) => type === "native"));
+  /** @param {unknown} part */
+  function takeNamedIn(part) {
+    if (part && typeof part === "object") Object.values(part).forEach(takeNamedIn);
+    else if (typeof part === "string" && Object.hasOwn(protocol.types, part) && !Object.hasOwn(types, part)) {
+      types[part] = protocol.types[part];
+      takeNamedIn(types[part]);
+    }
+  }
+  takeNamedIn([protocol[state]?.types, protocol[state]?.[direction]]);
+  addProtocol.call(this, { ...protocol, types }, [state, direction]);
+};
 
 // minecraft-protocol finds the end of what it has read by throwing an error, whose stack costs more than the packets.
 // @ts-expect-error This file of the library has no types.
