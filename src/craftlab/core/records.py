@@ -17,7 +17,7 @@ from craftlab.core.leftovers import NOT_CONTENT, partial_name
 class Record(BaseModel):
     """Base of what is stored, or sent between processes."""
 
-    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
 
 class NewerFormatError(InputError):
