@@ -33,6 +33,7 @@ from craftlab.learning import load_policy
 from craftlab.learning.metrics import Metrics, read_progress
 from craftlab.server import embedded, gamerules, players, setup
 from craftlab.server.choice import ServerChoice
+from craftlab.server.kept import KEEPER
 
 from support import (
     CRAFTLAB,
@@ -249,7 +250,7 @@ def test_the_service_fights_in_the_background_with_its_dashboard(home):
 
 async def test_it_outlives_a_restart_of_the_kept_server_and_lets_no_second_arena_in():
     def restart():
-        report("server", "down")
+        KEEPER.stop()  # the round can be over before a `server down` has loaded
         report("server", "up", "--listen", address)
 
     address = report("server", "up")["address"]

@@ -28,8 +28,8 @@ PROVIDERS = {
     "openai:gpt-4o-mini": ("OPENAI_API_KEY", "authorization", "/chat/completions", "response_format"),
     "openai-responses:gpt-4.1": ("OPENAI_API_KEY", "authorization", "/responses", "text"),
     "anthropic:claude-haiku-4-5": ("ANTHROPIC_API_KEY", "authorization", "/v1/messages", "output_config"),
-    "google:gemini-2.5-flash": (
-        "GEMINI_API_KEY", "x-goog-api-key", "/v1beta/models/gemini-2.5-flash:generateContent", "generationConfig"
+    "google:gemini-3.5-flash-lite": (
+        "GEMINI_API_KEY", "x-goog-api-key", "/v1beta/models/gemini-3.5-flash-lite:generateContent", "generationConfig"
     ),
     "ollama:llama3.2:1b": ("OLLAMA_API_KEY", "authorization", "/chat/completions", "response_format"),
 }  # fmt: skip
