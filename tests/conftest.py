@@ -14,6 +14,8 @@ settings.register_profile("shared machine", deadline=None)
 settings.load_profile("shared machine")
 # A shell's background job ignores Ctrl-C, and so would every command that a test starts and then interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Torch's idle threads would spin on the cores that the other tests need.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 @pytest.fixture(scope="session", autouse=True)
