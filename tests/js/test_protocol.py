@@ -13,7 +13,7 @@ def compiled(thrift):
 
 
 def test_a_state_is_compiled_with_fewer_types_and_lacks_none_that_it_calls():
-    whole, trimmed = compiled(""), compiled(SOURCE / "thrift.js")
+    whole, trimmed = compiled(""), compiled(SOURCE / "thrift")
     for version in VERSIONS:
         assert trimmed[version]["lacking"] == whole[version]["lacking"]
         assert trimmed[version]["login"] < whole[version]["login"]

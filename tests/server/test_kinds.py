@@ -41,7 +41,7 @@ def standins(tmp_path, monkeypatch):
         reserve(game)
         reserve(rcon)
         ports = f"{game.getsockname()[1]} {rcon.getsockname()[1]}"
-    node, server = embedded.COMMAND
+    node, *_, server = embedded.COMMAND
     for key, value in {"NODE": node, "SERVER": server, "LOG": tmp_path / "log", "PORTS": ports}.items():
         monkeypatch.setenv(f"STANDIN_{key}", str(value))
     monkeypatch.setenv("NODE_PATH", node_environment()["NODE_PATH"])

@@ -13,14 +13,14 @@ import psutil
 from craftlab.body.messages import MESSAGE, BodyEvent, Disconnected, Reply
 from craftlab.core.children import Child, child_process
 from craftlab.core.errors import SystemFault
-from craftlab.js.install import NODE, SOURCE, ensure_packages, node_environment
+from craftlab.js.install import ensure_packages, node_command, node_environment
 
 ANSWER_SECONDS = 15
 """How long the process may take beyond an operation's own deadline."""
 PROCESS_LOST = "body_lost"
 BOTS_EACH = 32
 """A process takes this many bots before another is started. Each costs about 125 MB, and a bot about 2."""
-_COMMAND = [str(NODE), str(SOURCE / "body/main.js")]
+_COMMAND = node_command("body/main.js")
 
 
 class BodyFault(SystemFault):

@@ -35,10 +35,13 @@ def packages_folder() -> Path:
 
 def node_environment() -> dict[str, str]:
     modules = packages_folder()
-    # Left alone, V8's young generation grows to nearly 200 MB in each process.
-    options = f"--max-semi-space-size=8 {os.environ.get('NODE_OPTIONS', '')}".strip()
-    folders = {"NODE_PATH": str(modules), "NODE_COMPILE_CACHE": str(modules.parent / "compiled")}
-    return os.environ | folders | {"NODE_OPTIONS": options}
+    return os.environ | {"NODE_PATH": str(modules), "NODE_COMPILE_CACHE": str(modules.parent / "compiled")}
+
+
+def node_command(program: str) -> list[str]:
+    # Left alone, V8's young generation grows to nearly 200 MB, and a start is spent collecting a heap that only grows.
+    heap = ["--min-semi-space-size=8", "--max-semi-space-size=8", "--initial-old-space-size=64"]
+    return [str(NODE), *heap, str(SOURCE / program)]
 
 
 async def ensure_packages() -> Path:

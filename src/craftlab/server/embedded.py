@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from craftlab.core.children import child_process
-from craftlab.js.install import NODE, SOURCE, ensure_packages, node_environment
+from craftlab.js.install import ensure_packages, node_command, node_environment
 from craftlab.server.choice import ServerChoice
 from craftlab.server.launch import Launched, configure_local
 
-COMMAND = [str(NODE), str(SOURCE / "server/main.js")]
+COMMAND = node_command("server/main.js")
 
 
 @contextlib.asynccontextmanager

@@ -1,25 +1,8 @@
-// What the libraries and V8 waste at the start and on a crowd. Both programs load this before anything else.
-const v8 = require("node:v8");
-
-// On a large machine V8 lets a heap grow to four times what is alive before it collects.
-v8.setFlagsFromString("--heap-growing-percent=25");
-
-// minecraft-data goes through every version of the game at each call, and a bot's physics calls it every tick.
-const lookUp = require("minecraft-data");
-const byVersion = new Map();
-/** @type {(version: string, preNetty?: boolean) => unknown} */
-function remembered(version, preNetty) {
-  if (preNetty) return /** @type {any} */ (lookUp)(version, preNetty);
-  if (!byVersion.has(version)) byVersion.set(version, lookUp(version));
-  return byVersion.get(version);
-}
-/** @type {NodeJS.Module} */ (require.cache[require.resolve("minecraft-data")]).exports = Object.assign(
-  remembered,
-  lookUp,
-);
+// Compiling the protocol, and cutting a stream into packets.
+const { Compiler } = /** @type {any} */ (require("protodef"));
 
 // protodef compiles all of the protocol's shared types for each state and direction, though most states use few.
-const compiler = /** @type {any} */ (require("protodef")).Compiler.ProtoDefCompiler.prototype;
+const compiler = Compiler.ProtoDefCompiler.prototype;
 const addProtocol = compiler.addProtocol;
 /** @type {(this: unknown, protocol: any, path: [state: string, direction: string]) => void} */
 compiler.addProtocol = function (protocol, [state, direction]) {
@@ -35,6 +18,21 @@ compiler.addProtocol = function (protocol, [state, direction]) {
   takeNamedIn([protocol[state]?.types, protocol[state]?.[direction]]);
   addProtocol.call(this, { ...protocol, types }, [state, direction]);
 };
+
+// It also compiles each for reading and for writing, though a process does only one of them.
+/** @type {(this: Record<string, any>) => unknown} */
+compiler.compileProtoDefSync = function () {
+  const compiled = new Compiler.CompiledProtodef();
+  for (const job of ["read", "write", "sizeOf"]) {
+    const [name, own] = [`${job}Ctx`, this[`${job}Compiler`]];
+    const get = () => Object.defineProperty(compiled, name, { value: own.compile(own.generate()) })[name];
+    Object.defineProperty(compiled, name, { get });
+  }
+  return compiled;
+};
+
+// Most of the code that it generates is indentation.
+Object.getPrototypeOf(Compiler.ReadCompiler.prototype).indent = (/** @type {string} */ code) => code;
 
 // minecraft-protocol finds the end of what it has read by throwing an error, whose stack costs more than the packets.
 // @ts-expect-error This file of the library has no types.
