@@ -43,6 +43,13 @@ def test_input(kind):
         conformance.check_injector(injector, window)
 
 
+def test_sway_is_captured_and_driven_by_a_python_that_lacks_memfd_create(monkeypatch):
+    monkeypatch.delattr("os.memfd_create", raising=False)
+    with driven("sway") as (injector, window), closing(backends.open_capture("screencopy", window.target)) as capture:
+        conformance.check_capture(capture, window, size=SIZE, knows_when_still=True)
+        conformance.check_injector(injector, window)
+
+
 @pytest.mark.parametrize("kind", INJECTORS)
 def test_a_thousand_movements_arrive_exactly_on_each_of_two_displays_at_once(kind):
     with driven(kind) as first, driven(kind) as second, concurrent.futures.ThreadPoolExecutor() as pool:

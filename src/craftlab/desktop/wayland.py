@@ -5,12 +5,15 @@ The bindings on PyPI want libwayland's headers and each extension's XML, which u
 
 import array
 import itertools
+import os
 import select
 import socket
 import struct
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import IO
 
 from craftlab.core.errors import SystemFault
 from craftlab.desktop.screens import Screen
@@ -22,6 +25,13 @@ _ANSWER_SECONDS = 5
 
 Handler = Callable[[int, bytes], None]
 """Takes an event's opcode and its arguments."""
+
+
+def shared_memory() -> IO[bytes]:
+    """A nameless file to hand to the compositor. Conda's Python is built without `memfd_create`."""
+    if hasattr(os, "memfd_create"):
+        return os.fdopen(os.memfd_create("craftlab"), "r+b", buffering=0)
+    return tempfile.TemporaryFile(dir="/dev/shm", buffering=0)
 
 
 class Wayland:

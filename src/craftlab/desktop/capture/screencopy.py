@@ -2,7 +2,6 @@
 
 import contextlib
 import mmap
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from craftlab.core.errors import SystemFault
 from craftlab.desktop.capture.base import Frame, Tracker
 from craftlab.desktop.screens import Target, Window
-from craftlab.desktop.wayland import Wayland, numbers, text
+from craftlab.desktop.wayland import Wayland, numbers, shared_memory, text
 from craftlab.episodes.pictures import Pixels
 
 _CAPTURE_REGION = 1
@@ -125,7 +124,7 @@ class Screencopy:
         if self._buffer:
             self._wayland.send(self._buffer, _DESTROY_BUFFER)
         self._memory.close()
-        with os.fdopen(os.memfd_create("screencopy"), "r+b") as file:
+        with shared_memory() as file:
             file.truncate(stride * height)
             self._memory, pool = mmap.mmap(file.fileno(), stride * height), self._wayland.new()
             self._wayland.send(self._shm, _CREATE_POOL, pool, stride * height, fds=[file.fileno()])

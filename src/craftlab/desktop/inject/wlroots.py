@@ -3,12 +3,11 @@
 When the connection closes, the compositor lets go of the keys but not of the buttons.
 """
 
-import os
 import time
 
 from craftlab.desktop import keys
 from craftlab.desktop.screens import Screen, Window
-from craftlab.desktop.wayland import Wayland
+from craftlab.desktop.wayland import Wayland, shared_memory
 
 _KEYMAP = b"""xkb_keymap {
     xkb_keycodes { include "evdev" };
@@ -33,7 +32,7 @@ class VirtualDevices:
         wayland.send(keyboards, _CREATE, seat, self._keyboard)
         self._pointer = wayland.new()
         wayland.send(pointers, _CREATE, seat, self._pointer)
-        with os.fdopen(os.memfd_create("keymap"), "wb", buffering=0) as file:
+        with shared_memory() as file:
             file.write(_KEYMAP)
             wayland.send(self._keyboard, _SET_KEYMAP, _XKB, len(_KEYMAP), fds=[file.fileno()])
         wayland.roundtrip()
