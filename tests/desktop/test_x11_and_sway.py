@@ -46,8 +46,8 @@ def test_input(kind):
 def test_sway_is_captured_and_driven_by_a_python_that_lacks_memfd_create(monkeypatch):
     monkeypatch.delattr("os.memfd_create", raising=False)
     with driven("sway") as (injector, window), closing(backends.open_capture("screencopy", window.target)) as capture:
-        conformance.check_capture(capture, window, size=SIZE, knows_when_still=True)
         conformance.check_injector(injector, window)
+        conformance.check_capture(capture, window, size=SIZE, knows_when_still=True)
 
 
 @pytest.mark.parametrize("kind", INJECTORS)
