@@ -112,6 +112,23 @@ def test_scripts_play_in_lockstep_too():
     assert [(score["model"], score["passed"]) for score in results] == [("as written", 1)] * 2
 
 
+def test_in_lockstep_steps_that_take_real_time_use_up_the_limit(service, tmp_path):
+    stroll, trek = {"position": [0, 0, 100], "seconds": 3}, {"position": [0, 0, 1_000_000]}
+    service.in_turn(
+        Ada=[Call("move_to", stroll), Call("move_to", trek)], Bram=[Call("move_to", stroll)], then=Call("idle")
+    )
+    path = write_scenario(tmp_path, TALK)
+    report("npc", "eval", path, "--model", f"openai:x@{service.url}", "--repeats", 1, "--out", tmp_path / "eval")
+    events = read_events(tmp_path / "eval/runs/s0-m0-r0-a0")
+    assert events[-1].detail == "Ada's steps used up the time limit of 5 s."
+    walks = [(e.actor, e.result.code) for e in events if isinstance(e, Stepped) and e.tool == "move_to"]
+    assert sorted(walks) == [("Ada", "interrupted"), ("Ada", "timed_out"), ("Bram", "timed_out")]
+    began = [event for event in events if isinstance(event, Proposed) and event.actor == "Ada"][-1]
+    cut = [event for event in events if isinstance(event, Stepped)][-1]
+    assert 1 < cut.t - began.t < 4, "her first walk counts, and Bram's does not"
+    assert [row["outcome"] for row in rows(tmp_path / "eval")] == ["failed"]
+
+
 def test_in_lockstep_a_wait_is_counted_in_rounds_and_nobody_waits_for_a_player(service, tmp_path):
     service.in_turn(Ada=[Call("wait", {"ticks": 600})], Bram=[Call("observe")] * 2, then=Call("idle"))
     path = write_scenario(tmp_path, TALK.replace("steps: 3, seconds: 5}", "seconds: 100}\n    owners: [Sam]"))

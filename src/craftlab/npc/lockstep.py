@@ -1,8 +1,10 @@
 """Actors take turns in a seeded order, and time is counted in rounds. How long a model takes changes nothing."""
 
 import asyncio
+import collections
 import contextlib
 import random
+import time
 from collections.abc import AsyncIterator, Mapping
 
 from craftlab.core.waiting import TICK_SECONDS, Condition
@@ -26,12 +28,22 @@ class Lockstep(Schedule):
         self._to_come: list[str] = []
         self._holder: str | None = None
         self._paused: set[str] = set()
+        self._worked = collections.defaultdict[str, float](float)
+        self._counted_to = time.monotonic()
 
     def begin(self, actors: Mapping[str, Actor], seconds: float) -> None:
-        self._actors, self._seconds = actors, seconds
+        self._actors, self._seconds, self._counted_to = actors, seconds, time.monotonic()
 
     def now(self) -> float:
         return max(self._round, 0) * ROUND_SECONDS
+
+    def overworked(self) -> str | None:
+        """One round can hold an hour's walk. Unlike in an ordinary run, thinking and others' turns are free."""
+        since, self._counted_to = self._counted_to, time.monotonic()
+        if not self._holder or not self._actors[self._holder].acting_for:
+            return None
+        self._worked[self._holder] += self._counted_to - since
+        return self._holder if self._worked[self._holder] >= self._seconds else None
 
     @contextlib.asynccontextmanager
     async def turn(self, actor: str) -> AsyncIterator[None]:

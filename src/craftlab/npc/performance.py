@@ -53,6 +53,7 @@ async def perform(stage: Stage, companions: Sequence[Companion]) -> Ended:
 
 async def _await_end(stage: Stage, tasks: Sequence[asyncio.Future[None]]) -> Ended:
     scenario, actors = stage.scenario, stage.actors.values()
+    overworked: str | None = None
 
     async def is_broken() -> bool:
         if scenario.until_stopped and stage.server.child and not stage.server.child.running:
@@ -63,16 +64,22 @@ async def _await_end(stage: Stage, tasks: Sequence[asyncio.Future[None]]) -> End
         return await is_broken() or not any(actor.acting_for or actor.asking for actor in actors)
 
     async def is_over() -> bool:
+        nonlocal overworked
         resting = all(actor.unresponsive and not is_reacting(actor) for actor in actors)
         if resting and not scenario.until_stopped:
             if not any(actor.provider for actor in actors):
                 stage.close("finished", "")
             elif not await _expects_visitors(stage) and all(a.dormant and not is_reacting(a) for a in actors):
                 stage.close("finished", "Every actor had finished or was idle.")
-        return bool(stage.ending) or await is_broken()
+        overworked = stage.schedule.overworked()
+        return bool(stage.ending or overworked) or await is_broken()
 
     if not await eventually(is_over, scenario.time_limit, stage.schedule.now):
         return Ended(reason="limit", detail=f"The time limit of {scenario.time_limit:g} s was reached.")
+    if overworked:
+        return Ended(
+            reason="limit", detail=f"{overworked}'s steps used up the time limit of {scenario.time_limit:g} s."
+        )
     if stage.ending and stage.ending.reason == "limit":
         await eventually(is_quiet, _CLOSING_SECONDS)
     return stage.ending or Ended(reason="fault")

@@ -29,6 +29,10 @@ class Schedule:
         """Seconds of the run's own time. Limits, waits and the dialogue all go by it."""
         return round(time.monotonic() - self._began, 3)
 
+    def overworked(self) -> str | None:
+        """An actor whose steps have used up the run's time, where `now` does not count that. Asked every tick."""
+        return None
+
     @contextlib.asynccontextmanager
     async def turn(self, actor: str) -> AsyncIterator[None]:
         """Held from the start of a decision to the end of its step."""
