@@ -24,13 +24,12 @@ def photograph(link: str, arena: Path) -> None:
     hits = [tick for tick in range(1, len(healths)) if healths[tick] < healths[tick - 1]]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": WIDTH, "height": 960})
+        page = browser.new_page(viewport={"width": WIDTH, "height": 720})
         page.goto(link)
         page.get_by_role("link", name="market").click()
         expect(page.locator(".moment")).to_contain_text("The end")
         page.screenshot(path=PICTURES / "npc.png")
 
-        page.set_viewport_size({"width": WIDTH, "height": 720})
         page.goto(f"{link.partition('?')[0]}arena?run={arena.name}&round={number}")
         expect(page.get_by_label("Tick")).to_have_attribute("max", str(len(healths) - 1))
         page.get_by_label("Tick").fill(str(min(hits[len(hits) // 2] + 4, len(healths) - 1)))
