@@ -10,6 +10,7 @@ from craftlab.js.install import ensure_packages
 
 from model_service import ModelService
 
+pytest.register_assert_rewrite("conformance")
 settings.register_profile("shared machine", deadline=None)
 settings.load_profile("shared machine")
 # A shell's background job ignores Ctrl-C, and so would every command that a test starts and then interrupts.

@@ -92,12 +92,16 @@ def check_injector(injector, witness, *, clicks=True):
 
 
 def check_movements(injector, witness, count):
-    before, sent = len(witness.of("move")), movements(count)
+    check_arrival(injector, witness, movements(count))
+
+
+def check_arrival(injector, witness, sent):
+    before = len(witness.of("move"))
     for dx, dy in sent:
         injector.move(dx, dy)
         injector.flush()
         time.sleep(0.001)
-    wait_until(lambda: len(witness.of("move")) >= before + count, 10)
+    wait_until(lambda: len(witness.of("move")) >= before + len(sent), 10)
     assert [tuple(it) for it in witness.of("move")[before:]] == sent
 
 

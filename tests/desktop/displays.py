@@ -91,6 +91,12 @@ class Probe(Witness):
         wait_until(lambda: self.order("answer") and self.of("has_focus")[-1])
         time.sleep(0.3)  # GLFW has grabbed the pointer, but nothing tells when Xwayland has locked it
 
+    def take_over_from(self, other):
+        """GLFW tries once to grab the pointer when it gets the focus, and fails if the other has not yet let go."""
+        other.order("menu")
+        self.order("game")
+        self.focus()
+
     def close(self):
         self.process.kill()
         self.process.wait()

@@ -71,10 +71,17 @@ def test_windows(kind):
         probe(first.target.screen, "sécond") as second,
         closing(backends.open_desk(first.target.screen)) as desk,
     ):
-        for window in (first, second, first):
-            window.focus()
+        for window, other in ((first, second), (second, first), (first, second)):
+            window.take_over_from(other)
             conformance.check_movements(injector, window, 10)
         conformance.check_desk(desk, first, second)
+
+
+@pytest.mark.parametrize("kind", INJECTORS)
+def test_a_long_turn_does_not_carry_the_pointer_into_the_next_window(kind):
+    with driven(kind, title="game") as (injector, game), probe(game.target.screen, "terminal") as terminal:
+        game.take_over_from(terminal)
+        conformance.check_arrival(injector, game, [(20, 0)] * 50 + [(-20, 0)] * 100)
 
 
 def test_on_a_shared_sway_no_key_goes_to_the_window_that_had_the_focus_while_xwayland_lags():

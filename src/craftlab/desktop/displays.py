@@ -24,11 +24,13 @@ _START_SECONDS = 30
 _LOCAL = 256  # the family of an entry in an Xauthority file
 _NOBODY = 65534
 
+# sway lets a game lock the pointer only on a seat with settings, and adds those by itself only for a real device.
 _SWAY_CONFIG = """\
 output * resolution {width}x{height}@60Hz
 default_border none
 default_floating_border none
 xwayland force
+seat * pointer_constraint enable
 swaybg_command -
 exec {first}env >started && mv started ready
 """
