@@ -117,6 +117,8 @@ def test_in_lockstep_steps_that_take_real_time_use_up_the_limit(service, tmp_pat
     service.in_turn(
         Ada=[Call("move_to", stroll), Call("move_to", trek)], Bram=[Call("move_to", stroll)], then=Call("idle")
     )
+    answer = service.answer
+    service.answer = lambda seen: time.sleep(1.2 * (seen.actor == "Ada")) or answer(seen)
     path = write_scenario(tmp_path, TALK)
     report("npc", "eval", path, "--model", f"openai:x@{service.url}", "--repeats", 1, "--out", tmp_path / "eval")
     events = read_events(tmp_path / "eval/runs/s0-m0-r0-a0")
@@ -125,7 +127,7 @@ def test_in_lockstep_steps_that_take_real_time_use_up_the_limit(service, tmp_pat
     assert sorted(walks) == [("Ada", "interrupted"), ("Ada", "timed_out"), ("Bram", "timed_out")]
     began = [event for event in events if isinstance(event, Proposed) and event.actor == "Ada"][-1]
     cut = [event for event in events if isinstance(event, Stepped)][-1]
-    assert 1 < cut.t - began.t < 4, "her first walk counts, and Bram's does not"
+    assert 1 < cut.t - began.t < 4, "her first walk counts, but neither her thinking nor Bram's walk"
     assert [row["outcome"] for row in rows(tmp_path / "eval")] == ["failed"]
 
 
