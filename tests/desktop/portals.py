@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import secrets
+import socket
 import subprocess
 import tempfile
 import threading
@@ -49,6 +50,16 @@ def require_file(path, how):
     return path
 
 
+def await_listener(path):
+    """A socket's file is there a moment before it takes connections."""
+
+    def listens():
+        with socket.socket(socket.AF_UNIX) as connection:
+            return connection.connect_ex(str(path)) == 0
+
+    wait_until(listens)
+
+
 class Session:
     def __init__(self, stack, screen):
         self.stack = stack
@@ -61,7 +72,7 @@ class Session:
             self.environment[name] = str(self.folder)
         (self.folder / "bus.conf").write_text(BUS.format(folder=self.folder))
         self.run(require_program("dbus-daemon", "dbus-daemon"), "--nofork", f"--config-file={self.folder}/bus.conf")
-        wait_until((self.folder / "bus").exists)
+        await_listener(self.folder / "bus")
         self.bus = stack.enter_context(open_dbus_connection(self.address, auth_timeout=10))
 
     def run(self, *command, **variables):
@@ -83,7 +94,7 @@ class Session:
             (path := self.folder / "wireplumber" / name).parent.mkdir(parents=True)
             path.write_text(text)
         self.run(require_program("pipewire", "pipewire"))
-        wait_until((self.folder / "pipewire-0").exists)
+        await_listener(self.folder / "pipewire-0")
         self.run(require_program("wireplumber", "wireplumber"))
 
     def start_portal(self, back_end):

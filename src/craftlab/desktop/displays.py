@@ -24,7 +24,7 @@ _START_SECONDS = 30
 _LOCAL = 256  # the family of an entry in an Xauthority file
 _NOBODY = 65534
 
-# sway lets a game lock the pointer only on a seat with settings, and adds those by itself only for a real device.
+# sway lets a game lock the pointer only on a seat with settings. Before 1.10, only a real device makes it add any.
 _SWAY_CONFIG = """\
 output * resolution {width}x{height}@60Hz
 default_border none
