@@ -7,11 +7,13 @@ import pytest
 
 from craftlab.core.intervals import wilson
 from craftlab.core.sealed import seal_problems
+from craftlab.npc.evals.scoring import Trial, row_of
 from craftlab.npc.event_log import read_events
 from craftlab.npc.events import Proposed, Stepped
+from craftlab.npc.transcript import read_scenario, transcribe
 
-from model_service import Call, Raw
-from support import craftlab, report, write_scenario
+from model_service import DROP, Call, Raw
+from support import craftlab, report, wait_until, write_scenario
 
 TALK = """
     actors: {Ada: {goal: Talk.}, Bram: {goal: Talk.}, Cato: {goal: Talk.}}
@@ -115,7 +117,7 @@ def test_scripts_play_in_lockstep_too():
 def test_in_lockstep_steps_that_take_real_time_use_up_the_limit(service, tmp_path):
     stroll, trek = {"position": [0, 0, 100], "seconds": 3}, {"position": [0, 0, 1_000_000]}
     service.in_turn(
-        Ada=[Call("move_to", stroll), Call("move_to", trek)], Bram=[Call("move_to", stroll)], then=Call("idle")
+        Ada=[Call("move_to", stroll), Call("move_to", trek)], Bram=[DROP, Call("move_to", stroll)], then=Call("idle")
     )
     answer = service.answer
     service.answer = lambda seen: time.sleep(1.2 * (seen.actor == "Ada")) or answer(seen)
@@ -128,7 +130,31 @@ def test_in_lockstep_steps_that_take_real_time_use_up_the_limit(service, tmp_pat
     began = [event for event in events if isinstance(event, Proposed) and event.actor == "Ada"][-1]
     cut = [event for event in events if isinstance(event, Stepped)][-1]
     assert 1 < cut.t - began.t < 4, "her first walk counts, but neither her thinking nor Bram's walk"
-    assert [row["outcome"] for row in rows(tmp_path / "eval")] == ["failed"]
+    assert [row["outcome"] for row in rows(tmp_path / "eval")] == ["failed"], "Bram's lost answer took none of her time"
+    capped = [*events[:-1], events[-1].model_copy(update={"reason": "limit"})]
+    trial = Trial(scenario="", model="", repeat=0, seed=0, attempt=0, run_dir="")
+    transcript = transcribe(read_scenario(tmp_path / "eval/runs/s0-m0-r0-a0"), capped)
+    assert row_of(trial, transcript, capped).outcome == "spoiled", "it might have used up a cap, though"
+
+
+def test_in_lockstep_neither_a_reflex_nor_a_wait_takes_real_time_from_the_limit(service, tmp_path):
+    def answer(seen):
+        run = tmp_path / "eval/runs/s0-m0-r0-a0"
+        wait_until(lambda: any(isinstance(event, Stepped) and event.reflex for event in read_events(run)), 60)
+        return Call("wait", {"ticks": 20})
+
+    service.answer = answer
+    scenario = """
+        world: {time: midnight, difficulty: normal, mobs: [{mob: zombie, at: [6, 0, 0]}]}
+        actors: {Ada: {goal: Wait., at: [0, 0, 0], inventory: {iron_sword: 1}, interrupted_by: []}}
+        limits: {seconds: 0.9}
+        checks: {waited: {did: {actor: Ada, tool: wait}}}
+    """
+    path = write_scenario(tmp_path, scenario)
+    report("npc", "eval", path, "--model", f"openai:x@{service.url}", "--repeats", 1, "--out", tmp_path / "eval")
+    events = read_events(tmp_path / "eval/runs/s0-m0-r0-a0")
+    assert events[-1].detail == "The time limit of 0.9 s was reached."
+    assert [event.tool for event in events if isinstance(event, Stepped) and not event.reflex] == ["wait"]
 
 
 def test_in_lockstep_a_wait_is_counted_in_rounds_and_nobody_waits_for_a_player(service, tmp_path):

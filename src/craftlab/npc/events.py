@@ -234,7 +234,8 @@ class Snapshot(_Event):
     """On the ground in any actor's sight, by item."""
 
 
-Ending = Literal["finished", "limit", "interrupted", "fault"]
+Ending = Literal["finished", "limit", "time", "interrupted", "fault"]
+"""A `limit` is one of the caps on models."""
 
 
 class Ended(_Event):

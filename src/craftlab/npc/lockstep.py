@@ -28,6 +28,7 @@ class Lockstep(Schedule):
         self._to_come: list[str] = []
         self._holder: str | None = None
         self._paused: set[str] = set()
+        self._settling: set[str] = set()
         self._worked = collections.defaultdict[str, float](float)
         self._counted_to = time.monotonic()
 
@@ -38,9 +39,11 @@ class Lockstep(Schedule):
         return max(self._round, 0) * ROUND_SECONDS
 
     def overworked(self) -> str | None:
-        """One round can hold an hour's walk. Unlike in an ordinary run, thinking and others' turns are free."""
+        """One round can hold an hour's walk. Thinking, reflexes, waits and others' turns are free."""
         since, self._counted_to = self._counted_to, time.monotonic()
-        if not self._holder or not self._actors[self._holder].acting_for:
+        if not self._holder or self._holder in self._settling:
+            return None
+        if self._actors[self._holder].acting_for in (None, "reflex"):  # one goes on while the model thinks
             return None
         self._worked[self._holder] += self._counted_to - since
         return self._holder if self._worked[self._holder] >= self._seconds else None
@@ -70,7 +73,11 @@ class Lockstep(Schedule):
             self._paused.discard(actor)
 
     async def sleep(self, actor: str, seconds: float) -> None:
-        await asyncio.sleep(min(seconds, _SETTLING_SECONDS))
+        self._settling.add(actor)
+        try:
+            await asyncio.sleep(min(seconds, _SETTLING_SECONDS))
+        finally:
+            self._settling.discard(actor)
         await self.pause(actor, never, seconds - ROUND_SECONDS)
 
     async def _await_turn(self, actor: str) -> None:

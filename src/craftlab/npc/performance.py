@@ -75,11 +75,9 @@ async def _await_end(stage: Stage, tasks: Sequence[asyncio.Future[None]]) -> End
         return bool(stage.ending or overworked) or await is_broken()
 
     if not await eventually(is_over, scenario.time_limit, stage.schedule.now):
-        return Ended(reason="limit", detail=f"The time limit of {scenario.time_limit:g} s was reached.")
+        return Ended(reason="time", detail=f"The time limit of {scenario.time_limit:g} s was reached.")
     if overworked:
-        return Ended(
-            reason="limit", detail=f"{overworked}'s steps used up the time limit of {scenario.time_limit:g} s."
-        )
+        return Ended(reason="time", detail=f"{overworked}'s steps used up the time limit of {scenario.time_limit:g} s.")
     if stage.ending and stage.ending.reason == "limit":
         await eventually(is_quiet, _CLOSING_SECONDS)
     return stage.ending or Ended(reason="fault")

@@ -78,7 +78,7 @@ def narrate(event: Event, limits: Limits) -> Sentence | None:
             return Sentence(event.t, event.actor or "", f"{event.kind}: {event.detail}".rstrip(": "), "blocked")
         case Retired() if event.reason != "finished":
             return Sentence(event.t, event.actor, event.reason, "aside")
-        case Ended(reason="limit" | "finished") if event.detail:
+        case Ended(reason="limit" | "time" | "finished") if event.detail:
             return Sentence(event.t, "", event.detail, "aside")
     return None
 
