@@ -4,11 +4,13 @@ import pytest
 
 from craftlab.body import bot as bot_module
 from craftlab.body.bot import Bot
+from craftlab.body.messages import Disconnected
 from craftlab.body.process import BodyFault, open_body
 from craftlab.core.destinations import Address
+from craftlab.server import players
 from craftlab.server.choice import ServerChoice
 
-from support import PROTOCOL, ROOT, codes, foreign_server, play
+from support import PROTOCOL, ROOT, bots, codes, foreign_server, play, until
 
 
 @pytest.mark.parametrize(
@@ -39,8 +41,17 @@ async def test_a_throttle_that_outlasts_the_tries_names_its_remedy(tmp_path, mon
     monkeypatch.setattr(bot_module, "THROTTLE_SECONDS", 0)
     async with foreign_server(tmp_path, connection_throttle=600_000) as (address, _), open_body() as body:
         await Bot(body, "Ada").join(address, PROTOCOL)
-        with pytest.raises(BodyFault, match="connection-throttle"):
-            await Bot(body, "Bram").join(address, PROTOCOL)
+        for _ in range(100):  # once both ends are warm, a refusal comes before Mineflayer has loaded its plugins
+            with pytest.raises(BodyFault, match="connection-throttle"):
+                await Bot(body, "Bram").join(address, PROTOCOL)
+
+
+async def test_a_kick_in_play_gives_the_servers_reason():
+    async with bots("Ada") as (server, _, events):
+        await players.kick(server.console, "Ada")
+        await until(lambda: any(isinstance(event, Disconnected) for event in events))
+    [lost] = [event for event in events if isinstance(event, Disconnected)]
+    assert (lost.code, lost.reason) == ("kicked", "Kicked by an operator")
 
 
 async def test_a_closed_port_is_a_fault():

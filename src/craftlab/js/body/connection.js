@@ -23,7 +23,6 @@ const REFUSALS = [
   ["server_full", /server_full|server is full/i],
 ];
 const SIGN_IN_SECONDS = 900;
-const LAST_WORDS_MS = 200;
 
 /**
  * @typedef {object} JoinRequest
@@ -88,17 +87,15 @@ async function join({ bot: name, host, port, protocol, account, tokens, seconds,
     bot._client.once("connect", () => {
       connected = true;
     });
-    bot.once("kicked", (reason) => reject(kicked(bot, reason)));
+    // Not Mineflayer's "kicked": its plugins load on a timer, and a refusal can come sooner.
+    for (const packet of ["disconnect", "kick_disconnect"]) {
+      bot._client.once(packet, ({ reason }) => reject(kicked(bot, reason)));
+    }
     bot.on("error", (error) => {
       const otherwise = account && !connected && !("syscall" in error) ? "sign_in" : "disconnected";
       reject(new Failure(refusalIn(error.message) ?? otherwise, error.message));
     });
-    // The reason for a refusal may still be in the parser when the socket ends.
-    const closed = () => reject(new Failure("disconnected", "the connection was closed"));
-    bot.once("end", () => {
-      if (members.get(name)?.bot === bot) closed();
-      else setTimeout(closed, LAST_WORDS_MS);
-    });
+    bot.once("end", () => reject(new Failure("disconnected", "the connection was closed")));
     bot._client.prependOnceListener("encryption_begin", (packet) => {
       if (account || packet.shouldAuthenticate === false) return;
       bot._client.socket.destroy();
