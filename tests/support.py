@@ -169,8 +169,7 @@ async def raw_client(address, name, script="", version=EMBEDDED_VERSION):
         const end = (why) => {{ console.log(JSON.stringify(why)); process.exit(0); }};
         const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
         for (const event of ["kick_disconnect", "disconnect"]) client.prependListener(event, (p) => end(p.reason));
-        // The reason may still be in the parser when the socket ends.
-        for (const event of ["end", "error"]) client.on(event, () => sleep(200).then(() => end("closed")));
+        for (const event of ["end", "error"]) client.on(event, () => end("closed"));
         client.once("update_health", async () => {{ {script}; await sleep(1000); end("stayed"); }});
     """
     node = await asyncio.create_subprocess_exec(
